@@ -1,0 +1,6 @@
+"""Forest Workbench's five analyses, without the browser."""
+
+from forest_core.errors import InputError
+
+__all__ = ["InputError"]
+__version__ = "0.1.0"

@@ -1,0 +1,1 @@
+"""Everything that is fitted: equations, learners, the self-organising map and REML."""
