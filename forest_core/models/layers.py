@@ -46,7 +46,13 @@ class Layers:
     def initial_weights(self, seed: int) -> np.ndarray:
         """Large enough for the units to differ, small enough for none to start saturated."""
         random = np.random.default_rng(seed)
-        return np.concatenate([random.normal(0, width**-0.5, units * width) for units, width in self.shapes])
+        matrices = [random.normal(0, width**-0.5, (units, width)) for units, width in self.shapes]
+        for (into, out_of), activation in zip(pairwise(matrices), self.activations, strict=True):
+            if activation == "logistic":  # start as tanh would, 2 logistic(2x) - 1, or the signal fades with depth
+                into *= 2
+                out_of[:, -1] -= out_of[:, :-1].sum(axis=1)
+                out_of[:, :-1] *= 2
+        return np.concatenate(matrices, axis=None)
 
     def output(self, weights: np.ndarray, columns: np.ndarray) -> np.ndarray:
         """In the precision of `columns`."""
