@@ -1,0 +1,1 @@
+"""From bytes to mapped, converted and checked rows."""

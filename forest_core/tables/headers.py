@@ -1,0 +1,45 @@
+"""What a header says: a name, and perhaps a unit."""
+
+import re
+import unicodedata
+
+UNIT_SPELLINGS = {
+    "cm": "cm centimeters centimetres centimetros",
+    "mm": "mm millimeters millimetres milimetros",
+    "dm": "dm",
+    "m": "m meters metres metros",
+    "in": "in inch inches pol",
+    "ft": "ft feet pes pies",
+    "m2": "m2",
+    "m3": "m3",
+    "dm3": "dm3 l liters litres litros",
+    "ft3": "ft3 cuft",
+    "ha": "ha hectares hectareas",
+    "acre": "ac acre acres",
+    "months": "month months mo mes meses",
+    "years": "year years yr yrs y ano anos",
+    "per_ha": "perha m3ha m3ha1 m2ha m2ha1 nha nha1 ha1 treesha stemsha arvha arbha indha treesperha stemsperha",
+    "per_acre": "peracre ft3ac ft3acre ft2ac ft2acre treesac treesacre treesperacre",
+}
+UNIT_OF_WORD = {word: unit for unit, words in UNIT_SPELLINGS.items() for word in words.split()}
+FILLER_WORDS = {"de", "da", "do", "del", "of", "the", "em", "en"}
+
+
+def words(text: str) -> list[str]:
+    """Lower case, without accents or punctuation: “Volume (m³/ha)” gives volume, m3, ha."""
+    unaccented = "".join(c for c in unicodedata.normalize("NFKD", text[:200]) if not unicodedata.combining(c))
+    return [word for word in re.findall(r"[^\W_]+", unaccented.lower()) if word not in FILLER_WORDS]
+
+
+def unit_named(text: str) -> str | None:
+    return UNIT_OF_WORD.get("".join(words(text)))
+
+
+def readings(header: str) -> dict[str, str | None]:
+    """Each way to read the header as a name followed by a unit, the one with no unit first."""
+    parts = words(header)
+    found: dict[str, str | None] = {"".join(parts): None}
+    for cut in range(len(parts) - 1, 0, -1):
+        if unit := UNIT_OF_WORD.get("".join(parts[cut:])):
+            found["".join(parts[: cut - (cut > 1 and parts[cut - 1] == "in")])] = unit
+    return found

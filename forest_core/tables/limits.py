@@ -1,0 +1,11 @@
+"""How much input is accepted. The app and the docs state these figures."""
+
+MAX_FILE_MB = 200
+MAX_UNPACKED_WORKBOOK_MB = 400
+MAX_WORKBOOK_CELLS = 8_000_000
+MAX_TEXT_CELLS = 45_000_000
+MAX_COLUMNS = 500
+MAX_ROWS_TO_FIT = 250_000
+MAX_ROWS_TO_APPLY = 2_500_000
+
+MEGABYTE = 2**20

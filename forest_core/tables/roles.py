@@ -1,0 +1,210 @@
+"""The dictionary of column roles, each declared once.
+
+Aliases come in order of trust. `name:unit` says that the name implies a unit. A single letter matches in
+either case, unless the file has both.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from math import inf, pi
+from typing import Literal
+
+ACRES_PER_HA = 2.471053814671653
+M3_PER_FT3 = 0.3048**3
+DIAMETER = {"cm": 1, "mm": 0.1, "in": 2.54, "girth_cm": 1 / pi, "girth_mm": 0.1 / pi}
+LENGTH = {"m": 1, "cm": 0.01, "dm": 0.1, "ft": 0.3048}
+COUNT_PER_AREA = {"per_ha": 1, "per_acre": ACRES_PER_HA}
+
+
+@dataclass(frozen=True, eq=False)
+class Role:
+    name: str
+    label: str
+    aliases: str = ""
+    kind: Literal["label", "number", "date", "any"] = "label"
+    units: Mapping[str, float] = field(default_factory=dict)  # factors to the first, which is the unit inside
+    suffix: str = ""  # how the inside unit is written in a column's name, if not as in `units`
+    plausible: tuple[float, float] = (-inf, inf)  # a value outside is a slip
+    usual: tuple[float, float] = (-inf, inf)  # a median below, or a 90th percentile above, puts the unit in doubt
+    repeatable: bool = False
+
+    @property
+    def unit(self) -> str | None:
+        return next(iter(self.units), None)
+
+    @property
+    def column(self) -> str:
+        """Its name in checked rows, such as `dbh_cm`."""
+        return "_".join(filter(None, [self.name, self.suffix or self.unit]))
+
+
+def _measure(
+    name: str,
+    label: str,
+    aliases: str,
+    units: Mapping[str, float],
+    plausible: tuple[float, float],
+    usual: tuple[float, float] = (-inf, inf),
+    suffix: str = "",
+) -> Role:
+    return Role(name, label, aliases, "number", units, suffix, plausible, usual)
+
+
+SITE = Role("site", "Site", "local sitio location localidade localidad trial ensaio ensayo experimento environment")
+STAND = Role("stand", "Stand", "talhao codtalhao rodal standid standno compartment lote quadra")
+PLOT = Role("plot", "Plot", "parcela codparcela parce parc plotid plotno plotnumber quadrat", repeatable=True)
+TREE = Role(
+    "tree",
+    "Tree",
+    "arvore arv arbol narb narv treeid treeno treenumber idarvore idarbol cova pit planta plant tag individuo id",
+    repeatable=True,
+)
+STRATUM = Role("stratum", "Stratum", "strata estrato", repeatable=True)
+STRATUM_PARTS = "project projeto proyecto fazenda clone clon matgen materialgenetico gencode species especie"
+SPECIES = Role("species", "Species", "especie especies sp spp spcd speciescode nomecientifico")
+STATUS = Role("status", "Status", "statuscd situacao estado condition condicao categoria dead morta")
+STATUS_START = Role("status_start", "Status at the start", "prevstatuscd status1 statusinicial estadoinicial")
+FAMILY = Role("family", "Family", "familia progenie prog progeny fam mum mother mae madre clone genotype genotipo")
+FATHER = Role("father", "Father", "dad sire pai padre")
+PROVENANCE = Role("provenance", "Provenance", "procedencia prov proc origin origem origen orig")
+BLOCK = Role("block", "Block", "bloco bloque bl blk rep rept replicate replication repeticao repeticion")
+FOLD = Role("fold", "Fold")
+
+DBH = _measure(
+    "dbh",
+    "DBH",
+    "dap dbhob dapcc d13 d130 dn diameteratbreastheight diametroalturapeito diametronormal "
+    "cap:girth_cm cbh:girth_cm gbh:girth_cm circ:girth_cm girth:girth_cm circumference:girth_cm "
+    "circunferencia:girth_cm diameter diametro diam D",
+    DIAMETER,
+    plausible=(0.1, 400),
+    usual=(1, 120),
+)
+DBH_END = _measure(
+    "dbh_end",
+    "DBH at the end",
+    "dbh2 dap2 dapfinal dbhfinal d2 cap2:girth_cm cbh2:girth_cm gbh2:girth_cm",
+    DIAMETER,
+    plausible=DBH.plausible,
+    usual=DBH.usual,
+)
+SECTION_DIAMETER = _measure(
+    "section_diameter",
+    "Section diameter",
+    "di dicc diwb dlcc dx dob dcc diametrosecao diametroseccion ci:girth_cm d",
+    DIAMETER,
+    plausible=(0, 500),
+    usual=(1, 120),
+)
+MEAN_DIAMETER = _measure(
+    "mean_diameter", "Quadratic mean diameter", "dg dq qmd quadraticmeandiameter q", DIAMETER, (0.1, 300), (1, 90)
+)
+BARK = _measure(
+    "bark", "Bark thickness", "barkt barkthickness ecasca espcasca casca espessuracasca corteza", DIAMETER, (0, 20)
+)
+HEIGHT = _measure(
+    "height",
+    "Total height",
+    "totalheight ht th htotal htot alturatotal atot toth treeheight altura alt H",
+    LENGTH,
+    plausible=(0.1, 120),
+    usual=(0.5, 60),
+)
+SECTION_HEIGHT = _measure(
+    "section_height", "Section height", "hi hl hx alturasecao alturaseccion h", LENGTH, (0, 120), (0, 60)
+)
+DOMINANT_HEIGHT = _measure(
+    "dominant_height",
+    "Dominant height",
+    "hd hdom dh h100 h0 ho topheight alturadominante",
+    LENGTH,
+    plausible=(0.3, 100),
+    usual=(1, 52),
+)
+MEAN_HEIGHT = _measure("mean_height", "Mean height", "htmed hmed hm hmean alturamedia", LENGTH, (0.3, 100), (1, 52))
+VOLUME = _measure(
+    "volume",
+    "Volume",
+    "vol vcc vtcc vwb vob volumen volumetotal totalvolume stemvolume treevolume vtot vt V",
+    {"m3": 1, "dm3": 0.001, "ft3": M3_PER_FT3},
+    plausible=(1e-6, 300),
+    usual=(0, 25),
+)
+STAND_VOLUME = _measure(
+    "stand_volume",
+    "Stand volume",
+    "vtcc vcc volume vol volumen vha vwb V",
+    {"per_ha": 1, "per_acre": M3_PER_FT3 * ACRES_PER_HA},
+    plausible=(0.01, 5000),
+    usual=(3, 1800),
+    suffix="m3_ha",
+)
+BASAL_AREA = _measure(
+    "basal_area",
+    "Basal area",
+    "ab gha ba areabasal G B",
+    {"per_ha": 1, "per_acre": 0.3048**2 * ACRES_PER_HA},
+    plausible=(0.01, 250),
+    usual=(0.5, 100),
+    suffix="m2_ha",
+)
+DENSITY = _measure(
+    "density",
+    "Stems",
+    "nfustes nha stems stocking densidade densidad tph tpa:per_acre N",
+    COUNT_PER_AREA,
+    plausible=(1, 100_000),
+    usual=(20, 30_000),
+    suffix="trees_ha",
+)
+EXPANSION = _measure(
+    "expansion",
+    "Expansion factor",
+    "expansionfactor fatorexpansao factorexpansion expf tph tpaunadj:per_acre tpa:per_acre",
+    COUNT_PER_AREA,
+    plausible=(0.001, 100_000),
+    suffix="trees_ha",
+)
+PLOT_AREA = _measure(
+    "plot_area",
+    "Plot area",
+    "areaparcela areaparc superficieparcela plotsize",
+    {"m2": 1, "ha": 10_000, "acre": 10_000 / ACRES_PER_HA},
+    plausible=(1, 1e6),
+    usual=(10, 1e6),
+)
+AREA = _measure(
+    "area",
+    "Area",
+    "strataarea stratumarea standarea areaestrato areatalhao arearodal superficie",
+    {"ha": 1, "m2": 1e-4, "acre": 1 / ACRES_PER_HA},
+    plausible=(0.001, 1e8),
+    usual=(0, 1e5),
+)
+AGE = _measure("age", "Age", "idade edad:years", {"months": 1, "years": 12}, (1, 12_000), (18, 6000))
+INTERVAL = _measure(
+    "interval",
+    "Interval",
+    "remper intervalo period periodo",
+    {"years": 1, "months": 1 / 12},
+    plausible=(0.05, 100),
+    usual=(0, 22),
+)
+
+YEARS = (1700, 2200)
+DATE = Role(
+    "date",
+    "Date",
+    "measurementdate datamedicao fechamedicion data fecha date1 data1 fecha1 year ano measyear year1 ano1",
+    "date",
+    suffix="year",
+    plausible=YEARS,
+)
+DATE_END = Role("date_end", "Date at the end", "date2 data2 fecha2 year2 ano2", "date", suffix="year", plausible=YEARS)
+PLANTING_DATE = Role(
+    "planting_date", "Planting date", "dataplantio plantio fechaplantacion planted", "date", {}, "year", YEARS
+)
+TRAIT = Role("trait", "Traits", kind="number", repeatable=True)
+INPUT = Role("input", "Other inputs", kind="any", repeatable=True)
+
+ROLES = {role.name: role for role in list(globals().values()) if isinstance(role, Role)}
