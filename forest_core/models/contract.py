@@ -1,6 +1,6 @@
 """What every model promises: fitting returns a new object and changes nothing."""
 
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 import pandas as pd
@@ -14,6 +14,12 @@ class Fitted(Protocol):
 class Model(Protocol):
     def fit(self, table: pd.DataFrame, seed: int = 0) -> Fitted:
         """Fit to the rows. Their `unit` column numbers the trees, plots or stands that must not be split."""
+
+
+@runtime_checkable
+class HasCoefficients(Protocol):
+    def coefficients(self) -> pd.DataFrame:
+        """`stratum` (empty when pooled), `parameter`, `estimate`, `std_error` and `bias_correction`."""
 
 
 class Trained(Protocol):

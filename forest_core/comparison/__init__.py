@@ -1,0 +1,1 @@
+"""Fair contests between models: the same held-out rows for all, and an honest verdict."""

@@ -1,0 +1,60 @@
+"""How far to trust one prediction: its interval, and whether it lies outside what the model has seen."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+CLASS_EDGES = [0.02, 0.05, 0.1, 0.2, 0.4, 0.6, 0.8]  # finer at the small end, where relative errors grow
+MIN_CLASS_ROWS = 50
+
+
+@dataclass(frozen=True, eq=False)
+class RatioIntervals:
+    """Quantiles of held-out observed / predicted, within classes of predicted size."""
+
+    edges: np.ndarray
+    ratios: np.ndarray  # classes × (low, high)
+
+    @classmethod
+    def of(cls, observed: np.ndarray, predicted: np.ndarray, level: float = 0.9) -> "RatioIntervals":
+        usable = predicted > 0
+        order = np.argsort(predicted[usable], kind="stable")
+        sizes, ratios = predicted[usable][order], (observed[usable] / predicted[usable])[order]
+        cuts = [0]
+        for cut in (len(sizes) * np.array(CLASS_EDGES)).astype(int):
+            if min(cut - cuts[-1], len(sizes) - cut) >= MIN_CLASS_ROWS:
+                cuts.append(cut)
+        # Weibull's positions are the ones that cover a new tree at the stated rate in a small class.
+        tails = [(1 - level) / 2, (1 + level) / 2]
+        limits = [np.quantile(part, tails, method="weibull") for part in np.split(ratios, cuts[1:])]
+        return cls(sizes[cuts[1:]], np.array(limits))
+
+    def around(self, predicted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        low, high = self.ratios[np.searchsorted(self.edges, predicted, side="right")].T
+        return low * predicted, high * predicted
+
+
+@dataclass(frozen=True, eq=False)
+class FittedRange:
+    """The spans of numbers and the labels that a model was fitted on."""
+
+    spans: dict[str, tuple[float, float]]
+    labels: dict[str, pd.Index]
+
+    @classmethod
+    def of(cls, rows: pd.DataFrame, columns: Sequence[str]) -> "FittedRange":
+        numbers = rows[list(columns)].select_dtypes("number")
+        return cls(
+            {name: (values.min(), values.max()) for name, values in numbers.items()},
+            {name: pd.Index(rows[name].unique()) for name in columns if name not in numbers},
+        )
+
+    def outside(self, table: pd.DataFrame) -> np.ndarray:
+        marks = [(table[name] < low) | (table[name] > high) for name, (low, high) in self.spans.items()]
+        return np.any([np.zeros(len(table), dtype=bool), *marks], axis=0)
+
+    def unseen(self, table: pd.DataFrame) -> np.ndarray:
+        marks = [~table[name].isin(known) for name, known in self.labels.items()]
+        return np.any([np.zeros(len(table), dtype=bool), *marks], axis=0)
