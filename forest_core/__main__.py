@@ -1,0 +1,3 @@
+from forest_core.cli import main
+
+raise SystemExit(main())

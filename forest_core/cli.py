@@ -1,0 +1,127 @@
+"""Opens the app, or runs an analysis without a browser."""
+
+import argparse
+import os
+import runpy
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from forest_core import InputError, __version__
+from forest_core.analysis.catalog import CATALOG
+from forest_core.app_folder import app_folder
+from forest_core.tables.limits import MAX_FILE_MB
+
+if TYPE_CHECKING:
+    from forest_core.analysis.result import Result
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = _parser().parse_args(argv)
+    if arguments.command != "run":
+        _open_app(arguments.port)
+        return 0
+    try:
+        _run(arguments)
+    except InputError as error:
+        print(f"forest-workbench: {error}", file=sys.stderr)
+        return 2
+    return 0
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="forest-workbench", description="With no command, opens the app.")
+    parser.add_argument("--version", action="version", version=__version__)
+    parser.add_argument("--port", type=int, help="the app's port on this computer")
+    run = parser.add_subparsers(dest="command").add_parser("run", help="run an analysis and write its tables")
+    run.add_argument("analysis", choices=CATALOG)
+    run.add_argument("file", type=Path)
+    run.add_argument("--out", type=Path, required=True, metavar="DIR")
+    for flag, form, meaning in [
+        ("--column", "ROLE=HEADER[:UNIT]", "tie a column to a role; ROLE= unmaps a guess"),
+        ("--set", "NAME=VALUE", "a setting"),
+        ("--apply-column", "ROLE=HEADER[:UNIT]", "as --column, for the file of --apply"),
+    ]:
+        run.add_argument(flag, type=_pair, action="append", default=[], metavar=form, help=meaning)
+    run.add_argument("--recipe", type=Path, metavar="run.json", help="the columns and settings of an earlier run")
+    run.add_argument("--apply", type=Path, metavar="FILE", help="a second file to put the result to work on")
+    run.add_argument("--semicolons", action="store_true", help="write CSVs with semicolons and decimal commas")
+    run.add_argument("--report", action="store_true", help="write report.html too")
+    run.add_argument("--workbook", action="store_true", help="write tables.xlsx too")
+    return parser
+
+
+def _pair(text: str) -> tuple[str, str]:
+    name, equals, value = text.partition("=")
+    if not equals:
+        raise argparse.ArgumentTypeError(f"“{text}” needs the form NAME=VALUE")
+    return name.strip(), value
+
+
+def _by_role(pairs: list[tuple[str, str]]) -> dict[str, list[str]]:
+    return {role: [value for name, value in pairs if name == role] for role, _ in pairs}
+
+
+def _open_app(port: int | None) -> None:
+    os.chdir(app_folder())
+    flags = ["--server.address=localhost", f"--server.maxUploadSize={MAX_FILE_MB}", "--server.fileWatcherType=none"]
+    sys.argv = ["streamlit", "run", "app.py", *flags, *([f"--server.port={port}"] if port else [])]
+    runpy.run_module("streamlit", run_name="__main__")
+
+
+def _run(arguments: argparse.Namespace) -> None:
+    # Imported here, so that opening the app and `--help` wait for no library.
+    from forest_core.export.bundle import result_files
+    from forest_core.export.recipe import Recipe, read_recipe
+    from forest_core.tables.reading import read_file
+
+    key = arguments.analysis
+    recipe = read_recipe(read_file(arguments.recipe), key) if arguments.recipe else Recipe.empty(key)
+    result = (
+        CATALOG[key]
+        .load()
+        .analyze(
+            arguments.file,
+            recipe.columns | _by_role(arguments.column),
+            arguments.apply,
+            recipe.apply_columns | _by_role(arguments.apply_column),
+            settings=recipe.settings | dict(arguments.set),
+        )
+    )
+    files = result_files(key, result, arguments.semicolons)
+    if arguments.report:
+        from forest_core.export.report import report_html
+
+        files["report.html"] = report_html(key, result)
+    if arguments.workbook:
+        from forest_core.export.workbook import workbook_bytes
+
+        files["tables.xlsx"] = workbook_bytes(result.tables)
+    _write(files, arguments.out, inputs=[arguments.file, arguments.apply])
+    _describe(result)
+    if recipe.file_digest not in ("", result.data.digest):
+        print("The recipe was made on another file, so the models were fitted again on this one.")
+    print(f"Wrote {len(files)} files to {arguments.out}")
+
+
+def _write(files: dict[str, bytes], folder: Path, inputs: list[Path | None]) -> None:
+    for path in filter(None, inputs):
+        if any((folder / name).exists() and path.samefile(folder / name) for name in files):
+            raise InputError(f"A result would overwrite {path}. Choose another folder for --out.")
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        for name, content in files.items():
+            (folder / name).write_bytes(content)
+    except OSError as error:
+        raise InputError(f"Cannot write {error.filename}: {error.strerror}. Choose another folder for --out.") from None
+
+
+def _describe(result: "Result") -> None:
+    mapping = " ".join(f"{role}={column}" for role, columns in result.data.columns.items() for column in columns)
+    figures = "; ".join(f"{headline.label}: {headline.value}" for headline in result.headlines)
+    lines = [f"Columns: {mapping}", *(finding.text for finding in result.data.findings), result.answer, figures]
+    encoding = sys.stdout.encoding or "utf-8"  # a Windows pipe cannot take every character
+    print("\n".join([*lines, *result.notes]).encode(encoding, "replace").decode(encoding))
+    if result.applied:
+        _describe(result.applied)

@@ -1,0 +1,1 @@
+"""A result as files: CSVs, the recipe, a ZIP, a workbook and a report."""

@@ -1,0 +1,42 @@
+"""A table as a CSV that Excel opens with its accents, and without running any cell."""
+
+import codecs
+import io
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow import csv
+
+from forest_core.tables.raw import FORMULA_START
+
+
+def csv_bytes(table: pd.DataFrame, semicolons: bool = False) -> bytes:
+    """With `semicolons`, also decimal commas. Arrow writes ten times faster than pandas."""
+    headers = _defused(pa.array([str(name) for name in table.columns], pa.string())).to_pylist()
+    cells = pa.table([_column(values, semicolons) for _, values in table.items()], names=headers)
+    file = io.BytesIO()
+    file.write(codecs.BOM_UTF8)
+    csv.write_csv(cells, file, csv.WriteOptions(delimiter=";" if semicolons else ","))
+    return file.getvalue()
+
+
+def _column(values: pd.Series, decimal_comma: bool) -> pa.Array:
+    try:
+        column = pa.array(values, from_pandas=True)
+    except (pa.ArrowInvalid, pa.ArrowTypeError):  # numbers and text in one column
+        column = pa.array(values.astype(str))
+    if pa.types.is_floating(column.type):
+        return pc.replace_substring(column.cast(pa.string()), ".", ",") if decimal_comma else column
+    if pa.types.is_integer(column.type) or pa.types.is_boolean(column.type):
+        return column
+    return _defused(column.cast(pa.string()))
+
+
+def _defused(text: pa.Array) -> pa.Array:
+    """A leading apostrophe keeps a spreadsheet from running the cell. Our reader takes it off again."""
+    is_formula = pc.match_substring_regex(text, f"^{FORMULA_START}")
+    if not pc.any(is_formula).as_py():
+        return text
+    is_negative_number = pc.match_substring_regex(text, r"^-[0-9]+([.,][0-9]+)?$")
+    return pc.if_else(pc.and_not(is_formula, is_negative_number), pc.binary_join_element_wise("'", text, ""), text)

@@ -1,0 +1,1 @@
+"""Results in, charts out. The only place that imports Plotly."""

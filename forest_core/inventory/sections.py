@@ -1,0 +1,98 @@
+"""Checks for files with one row per stem section, shared by volume and taper."""
+
+import numpy as np
+import pandas as pd
+
+from forest_core.errors import InputError
+from forest_core.tables.checked import CheckedTable
+from forest_core.tables.identity import drop_repeats, unit_numbers
+from forest_core.tables.proportions import DIAMETER_SLIPS
+from forest_core.tables.raw import name_rows
+from forest_core.tables.roles import ROLES
+
+MIN_SECTIONS = 3
+JUMP_SHARE, JUMP_CM = 0.1, 1.5  # a section must pass both to be more than a knot or a tape's error
+GROSS_JUMP_SHARE = 0.5
+
+
+def check_sections(table: CheckedTable, breast_height_m: float) -> CheckedTable:
+    """Adds `tree_number`, `jumps_upward` and, where it is lacking, `dbh_cm`; sorts each stem from the butt up."""
+    table = table.exclude(table.rows["tree"] == "", f"{table.describe('tree')} is missing", "Fill it in.")
+    rows = table.rows.assign(tree_number=unit_numbers(table, "tree"))
+    table = table.with_rows(rows.sort_values(["tree_number", "section_height_m"], kind="stable"))
+    for name in ("height", "dbh"):
+        if table.has(name):
+            values = table.rows.groupby("tree_number")[ROLES[name].column]
+            table = table.exclude(
+                values.transform("max") - values.transform("min") > 1e-6,
+                f"one tree has two values of {table.describe(name)}",
+                "Correct the odd value. If tree numbers restart, choose the plot or stand column too.",
+            )
+    table = drop_repeats(table, ["tree_number", "section_height_m"], ["section_diameter_cm"], "one section of one tree")
+    if table.has("height"):
+        table = _exclude_above_tip(table)
+    table = _check_dbh(table, breast_height_m) if table.has("dbh") else _interpolate_dbh(table, breast_height_m)
+    table = _check_jumps(table, breast_height_m)
+    return table.exclude(
+        table.rows.groupby("tree_number")["row"].transform("size") < MIN_SECTIONS,
+        f"its tree has fewer than {MIN_SECTIONS} usable sections",
+        f"Check {table.describe('tree')}, or add sections.",
+    )
+
+
+def diameter_at_cm(sections: pd.DataFrame, height_m: float) -> pd.Series:
+    """For each row, its tree's diameter at that height by straight lines; NaN where the sections do not span it."""
+    measured = sections[["section_height_m", "section_diameter_cm"]]
+    by_tree, heights_m = sections["tree_number"], sections["section_height_m"]
+    below = measured.where(heights_m <= height_m).groupby(by_tree).transform("last").to_numpy().T
+    above = measured.where(heights_m >= height_m).groupby(by_tree).transform("first").to_numpy().T
+    share = (height_m - below[0]) / np.maximum(above[0] - below[0], 1e-12)
+    return pd.Series(below[1] + share * (above[1] - below[1]), index=sections.index)
+
+
+def _exclude_above_tip(table: CheckedTable) -> CheckedTable:
+    above = table.rows["section_height_m"] > table.rows["height_m"] + 1e-9
+    columns = f"{table.describe('section_height')} is above {table.describe('height')}"
+    if above.mean() > 0.25:
+        raise InputError(f"{columns} in {above.mean():.0%} of the rows. Check these two columns and their units.")
+    return table.exclude(above, columns, "Correct one of the two.")
+
+
+def _check_dbh(table: CheckedTable, breast_height_m: float) -> CheckedTable:
+    ratio = diameter_at_cm(table.rows, breast_height_m) / table.rows["dbh_cm"]
+    if ratio.median() < 0.7 or ratio.median() > 1.3:
+        raise InputError(
+            f"At breast height {table.describe('section_diameter')} is typically {ratio.median():.2g} times "
+            f"{table.describe('dbh')}, where the two should agree. Check for {DIAMETER_SLIPS}."
+        )
+    thickest = table.rows.groupby("tree_number")["section_diameter_cm"].transform("max") / table.rows["dbh_cm"]
+    typical = table.rows.groupby("tree_number")["section_diameter_cm"].transform("median") / table.rows["dbh_cm"]
+    return table.exclude(
+        (thickest < 0.6) | (typical > 2), f"{table.describe('dbh')} is far from its tree's sections", "Correct it."
+    )
+
+
+def _interpolate_dbh(table: CheckedTable, breast_height_m: float) -> CheckedTable:
+    table = table.with_rows(table.rows.assign(dbh_cm=diameter_at_cm(table.rows, breast_height_m)))
+    table = table.note(f"The file has no DBH, so it was interpolated from each profile at {breast_height_m:g} m.")
+    return table.exclude(
+        ~(table.rows["dbh_cm"] > 0), "its tree has no sections on both sides of breast height", "Add a DBH column."
+    )
+
+
+def _check_jumps(table: CheckedTable, breast_height_m: float) -> CheckedTable:
+    def jumps(rows: pd.DataFrame, share: float) -> pd.Series:
+        rise_cm = rows.groupby("tree_number")["section_diameter_cm"].diff()
+        below_cm = rows["section_diameter_cm"] - rise_cm
+        return (rows["section_height_m"] > breast_height_m) & (rise_cm > JUMP_CM) & (rise_cm > share * below_cm)
+
+    rows, name = table.rows, table.describe("section_diameter")
+    allowed = np.where(rows["section_height_m"] > breast_height_m, 1 + GROSS_JUMP_SHARE, 3) * rows["dbh_cm"] + JUMP_CM
+    table = table.exclude(
+        rows["section_diameter_cm"] > allowed, f"{name} jumps far above the tree's DBH", "Correct it."
+    )
+    table = table.with_rows(table.rows.assign(jumps_upward=jumps(table.rows, JUMP_SHARE)))
+    if table.rows["jumps_upward"].any():
+        where = name_rows(table.rows["row"][table.rows["jumps_upward"]])
+        return table.warn(f"{name} jumps upward in {where}. Knots and forks do that, so they are kept; check them.")
+    return table

@@ -1,0 +1,126 @@
+"""The outcome of a volume shootout."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from forest_core.analysis.result import ComparedResult, Headline
+from forest_core.comparison.metrics import percent_errors, scores
+from forest_core.comparison.significance import LEVEL
+from forest_core.models.equations import FittedEquation
+from forest_core.models.learners import FittedLearner
+from forest_core.models.strata import FittedPerStratum
+from forest_core.volume.contenders import input_columns
+from forest_core.volume.equations import VolumeEquation
+from forest_core.volume.settings import VolumeSettings
+from forest_core.volume.shared_equation import SharedEquationTest
+from forest_core.volume.volume_table import volume_table
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class VolumeResult(ComparedResult):
+    settings: VolumeSettings
+    strata_test: SharedEquationTest | None
+
+    @property
+    def trees(self) -> pd.DataFrame:
+        return self.comparison.rows
+
+    @property
+    def headlines(self) -> list[Headline]:
+        best = self.comparison.recommended
+        score, within = self.comparison.scores.loc[best], self.residual_shares.set_index("model").loc[best]
+        return [
+            Headline("Typical error", f"{score['rmse_percent']:.1f}%", "Held-out RMSE, as a share of the mean volume."),
+            Headline("Bias", f"{score['bias_percent']:+.2f}%", "How far a total is off. Positive is an overestimate."),
+            Headline("Trees within ±10%", f"{within['within_10_percent']:.0f}%", "Of the held-out trees."),
+            Headline("Trees used", f"{len(self.trees):,}", "Each is predicted by models that did not see it."),
+        ]
+
+    @property
+    def notes(self) -> list[str]:
+        notes = super().notes
+        if "current" in self.comparison.fitted:
+            notes.append("Your equation is used as typed. If it was fitted on these same trees, its score flatters it.")
+        return notes
+
+    @property
+    def strata_verdict(self) -> str | None:
+        if not (test := self.strata_test):
+            return None
+        finding = "differ, so one equation does not suit them all" if test.p < LEVEL else "can share one equation"
+        p = "p < 0.001" if test.p < 0.001 else f"p = {test.p:.3f}"
+        return f"The {test.strata} strata large enough for an equation of their own {finding} (F = {test.f:.2f}, {p})."
+
+    def percent_errors(self, key: str) -> np.ndarray:
+        return percent_errors(self.comparison.observed, self.comparison.held_out[key].to_numpy())
+
+    @cached_property
+    def residual_shares(self) -> pd.DataFrame:
+        return pd.DataFrame({"model": key} | _shares(self.percent_errors(key)) for key in self.comparison.ranked)
+
+    @cached_property
+    def fitted_percent_errors(self) -> pd.DataFrame:
+        """On the very trees that were fitted, which is how the paper judges its models."""
+        fits = self.comparison.fitted
+        return pd.DataFrame(
+            {key: percent_errors(self.comparison.observed, fits[key].predict(self.trees)) for key in fits}
+        )
+
+    @cached_property
+    def published_scores(self) -> pd.DataFrame:
+        observed, rows = self.comparison.observed, []
+        for key, errors in self.fitted_percent_errors.items():
+            fit = self.comparison.fitted[key]
+            vectors = len(getattr(fit.trained, "support_", ())) if isinstance(fit, FittedLearner) else np.nan
+            r = scores(observed, observed * (1 + errors.to_numpy() / 100))["r"]
+            rows.append({"model": key, "r": r, **_shares(errors.to_numpy()), "support_vectors": vectors})
+        return pd.DataFrame(rows)
+
+    @cached_property
+    def equations(self) -> pd.DataFrame:
+        rows = []
+        for key in self.comparison.ranked:
+            fit = self.comparison.fitted[key]
+            for stratum, one in (
+                {"": fit.pooled} | fit.own if isinstance(fit, FittedPerStratum) else {"": fit}
+            ).items():
+                if isinstance(one, FittedEquation) and isinstance(form := one.equation, VolumeEquation):
+                    rows.append((key, stratum, form.formula, form.typeset(one), form.spreadsheet_formula(one)))
+        return pd.DataFrame(rows, columns=["model", "stratum", "form_latex", "fitted_latex", "spreadsheet_formula"])
+
+    @cached_property
+    def volume_table(self) -> pd.DataFrame:
+        return volume_table(self.trees, self.comparison.fitted[self.model], input_columns(self.data))
+
+    def volume_grid(self, stratum: str) -> pd.DataFrame:
+        """The volume table as crews know it, DBH down and height across, without its extrapolated cells."""
+        cells = self.volume_table.query("stratum == @stratum and not extrapolated")
+        if "height_m" not in cells:
+            return cells[["dbh_cm", "volume_m3"]]
+        grid = cells.pivot(index="dbh_cm", columns="height_m", values="volume_m3")
+        return grid.rename(columns="{:g} m".format).reset_index().rename_axis(columns=None)
+
+    def own_tables(self) -> dict[str, pd.DataFrame]:
+        shown = ["row", "site", "stand", "plot", "stratum", "tree", "dbh_cm", "height_m", "volume_m3"]
+        tables = self.comparison.tables | {
+            "residual_shares": self.residual_shares,
+            "equations": self.equations,
+            "volume_table": self.volume_table,
+            "felled_trees": self.trees.filter(shown).sort_values("row", ignore_index=True),
+        }
+        if self.strata_test:
+            tables["strata_test"] = pd.DataFrame([self.strata_test])
+        if self.settings.published:
+            tables["published_scores"] = self.published_scores
+        return tables
+
+
+def _shares(errors_percent: np.ndarray) -> dict[str, float]:
+    return {
+        "mean_error_percent": errors_percent.mean(),
+        "within_5_percent": 100 * np.mean(np.abs(errors_percent) <= 5),
+        "within_10_percent": 100 * np.mean(np.abs(errors_percent) <= 10),
+    }

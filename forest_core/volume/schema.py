@@ -1,0 +1,26 @@
+"""The felled trees: one row each, or one row per measured section."""
+
+from forest_core.tables import roles
+from forest_core.tables.proportions import BARK_SHARE, FORM_FACTOR, FORM_HEIGHT, SLENDERNESS
+from forest_core.tables.schema import Field, Schema
+
+SCHEMA = Schema(
+    fields=(
+        Field(roles.FOLD),
+        Field(roles.SITE),
+        Field(roles.STAND),
+        Field(roles.PLOT),
+        Field(roles.STRATUM, combined=roles.STRATUM_PARTS),
+        Field(roles.TREE, blank_allowed=True),
+        Field(roles.DBH),
+        Field(roles.HEIGHT),
+        Field(roles.AGE),
+        Field(roles.INPUT),
+        Field(roles.SECTION_HEIGHT),
+        Field(roles.SECTION_DIAMETER),
+        Field(roles.BARK, blank_allowed=True),
+        Field(roles.VOLUME, blank_allowed=True),
+    ),
+    one_of=((roles.DBH, roles.VOLUME), (roles.TREE, roles.SECTION_HEIGHT, roles.SECTION_DIAMETER)),
+    proportions=(FORM_FACTOR, FORM_HEIGHT, SLENDERNESS, BARK_SHARE),
+)
