@@ -1,0 +1,3 @@
+from pages.components.navigation import open_page
+
+open_page()
