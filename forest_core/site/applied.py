@@ -1,0 +1,87 @@
+"""A second file, classified with the curve, the limits and the maps of the first."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from forest_core.analysis.definition import with_fitted_inputs
+from forest_core.analysis.result import Headline, Result
+from forest_core.comparison.uncertainty import FittedRange
+from forest_core.site.classes import best_class_words, class_summary, mean_site_index, unplaced_notes
+from forest_core.site.curves import AGE
+from forest_core.site.measurements import check_measurements
+from forest_core.site.result import SiteResult
+from forest_core.site.settings import SiteSettings
+from forest_core.site.units import LABELS, one_row_per_unit, unit_level
+from forest_core.tables.checked import CheckedTable
+from forest_core.tables.names import readable
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class AppliedClasses(Result):
+    settings: SiteSettings
+    level: str
+    classes: pd.DataFrame
+    remarks: list[str]
+
+    @property
+    def answer(self) -> str:
+        best = (
+            f"With the curve and limits unchanged, {best_class_words(self.classes, self.level)} are in the best class."
+        )
+        if "earlier_guide_curve_class" not in self.classes:
+            return best
+        change = (self.classes["guide_curve_class"] - self.classes["earlier_guide_curve_class"]).dropna()
+        return (
+            f"{best} Of the {len(change):,} that are in the first file too, {(change == 0).sum():,} kept their class, "
+            f"{(change < 0).sum():,} rose and {(change > 0).sum():,} fell."
+        )
+
+    @property
+    def headlines(self) -> list[Headline]:
+        outside = "Their age, site index or a category lies outside what the first file held."
+        return [
+            Headline(f"New {self.level}s classified", f"{len(self.classes):,}", "At their last measurement."),
+            mean_site_index(self.classes, self.settings.index_age),
+            Headline("Extrapolated", f"{self.classes['extrapolated'].sum():,}", outside),
+        ]
+
+    @property
+    def notes(self) -> list[str]:
+        return self.remarks
+
+    def own_tables(self) -> dict[str, pd.DataFrame]:
+        return {"applied_classes": self.classes, "applied_class_summary": class_summary(self.classes, self.level)}
+
+
+def classify_again(result: SiteResult, table: CheckedTable) -> AppliedClasses:
+    level = unit_level(table, result.level)
+    table = check_measurements(table, level, result.settings.area_of)
+    units = one_row_per_unit(with_fitted_inputs(table, result.data) if table.has("input") else table, level)
+    remarks, votes, categories = [], None, []
+    if result.mapped:
+        panel = result.mapped.panel
+        if absent := [readable(name) for name in panel.features.columns if name not in units]:
+            remarks.append(f"There are no map classes, because this file lacks {', '.join(absent)}.")
+        else:
+            votes, categories = panel.classify(units), list(panel.features.categories)
+    classes = result.classified(units, votes).reset_index(drop=True)
+    if votes is not None:
+        remarks += unplaced_notes(classes, level)
+    if level != result.level:
+        remarks.append(f"This file has no {result.level} column, so its {level}s were classified.")
+    seen = FittedRange.of(pd.concat([result.site_indices, result.classes]), [AGE, "site_index_m", *categories])
+    classes["extrapolated"] = seen.outside(classes) | seen.unseen(classes)
+    return AppliedClasses(
+        data=table, settings=result.settings, level=level, classes=_with_earlier(classes, result), remarks=remarks
+    )
+
+
+def _with_earlier(classes: pd.DataFrame, result: SiteResult) -> pd.DataFrame:
+    """Beside each unit the classes that it had in the first file, if the labels tell which one it was."""
+    labels = [name for name in LABELS if name in classes and name in result.classes]
+    if result.level not in labels or result.classes.duplicated(labels).any() or classes.duplicated(labels).any():
+        return classes
+    earlier = result.classes.set_index(labels)[["guide_curve_class", "som_class"]].astype("Int64")
+    joined = classes.join(earlier.add_prefix("earlier_"), on=labels)
+    return joined if joined["earlier_guide_curve_class"].notna().any() else classes

@@ -1,0 +1,146 @@
+"""Height-age curves. One entry in `FORMS` adds a curve to the contest, the page and the downloads."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from forest_core.errors import FitError
+from forest_core.models.equations import Equation, FittedEquation, LinearEquation, NonlinearEquation
+
+AGE, HEIGHT = "age_months", "dominant_height_m"
+FROM_AGE, FROM_HEIGHT = "from_age_months", "from_height_m"
+
+
+@dataclass(frozen=True, kw_only=True)
+class LogarithmicCurve(NonlinearEquation):
+    """Fitted to the logarithm of the height."""
+
+    def fit(self, table: pd.DataFrame, seed: int = 0) -> FittedEquation:
+        in_logs = NonlinearEquation(**vars(self) | {"curve": lambda rows, b: np.log(self.curve(rows, b))})
+        fit = in_logs.fit(table.assign(**{HEIGHT: np.log(table[HEIGHT])}))
+        return replace(fit, equation=self, bias_correction=np.exp(fit.sigma**2 / 2))
+
+
+@dataclass(frozen=True, kw_only=True)
+class PolymorphicCurve(NonlinearEquation):
+    """Gives a plot's height from its own height at another age, so each site has a shape of its own."""
+
+
+@dataclass(frozen=True, eq=False)
+class SiteCurve:
+    """A family of curves, one through every height and age."""
+
+    fit: FittedEquation
+    months_per_age_unit: float = 1
+
+    def project(self, height_m: Any, from_age_months: Any, to_age_months: Any) -> np.ndarray:
+        height, start, end = np.broadcast_arrays(np.atleast_1d(height_m), from_age_months, to_age_months)
+        start, end = start / self.months_per_age_unit, end / self.months_per_age_unit
+        if isinstance(self.fit.equation, PolymorphicCurve):
+            return self.fit.predict(pd.DataFrame({FROM_HEIGHT: height, FROM_AGE: start, AGE: end}))
+        with np.errstate(all="ignore"):
+            return height * (self.fit.predict(pd.DataFrame({AGE: end})) / self.fit.predict(pd.DataFrame({AGE: start})))
+
+    def site_index_m(self, rows: pd.DataFrame, index_age_months: float) -> np.ndarray:
+        return self.project(rows[HEIGHT], rows[AGE], index_age_months)
+
+    def predict(self, table: pd.DataFrame) -> np.ndarray:
+        """From the plot's other measurement, or from age alone where there is none."""
+        if FROM_AGE in table:
+            return self.project(table[FROM_HEIGHT], table[FROM_AGE], table[AGE])
+        return self.fit.predict(table)
+
+    def coefficients(self) -> pd.DataFrame:
+        return self.fit.coefficients()
+
+    @property
+    def in_words(self) -> str:
+        named = zip(self.fit.equation.parameters, self.fit.estimates, strict=True)
+        unit = "months" if self.months_per_age_unit == 1 else "years"
+        return f"{', '.join(f'{name} = {value:.6g}' for name, value in named)}, for height h in m and age t in {unit}."
+
+    def rising(self, rows: pd.DataFrame) -> "SiteCurve":
+        """Itself, unless it says that the typical plot of `rows` does not grow."""
+        height_m, age_months = rows[HEIGHT].median(), rows[AGE].median()
+        if not self.project(height_m, age_months, 1.1 * age_months)[0] > height_m:
+            raise FitError("the fitted curve does not rise with age")
+        return self
+
+
+def _ages(rows: pd.DataFrame) -> np.ndarray:
+    return rows[AGE].to_numpy()
+
+
+def _bailey_clutter_start(rows: pd.DataFrame) -> Sequence[float]:
+    return [*SCHUMACHER.fit(rows).estimates, 1]
+
+
+def _asymptote_m(rows: pd.DataFrame) -> float:
+    return 1.3 * rows[HEIGHT].quantile(0.99)
+
+
+def _rate(rows: pd.DataFrame) -> float:
+    return 1 / rows[AGE].median()
+
+
+def _polymorphic(
+    key: str, name: str, exponent_latex: str, exponent: Callable[..., np.ndarray], **starts: Callable[..., float]
+) -> PolymorphicCurve:
+    return PolymorphicCurve(
+        key=f"{key}_polymorphic",
+        name=f"{name}, polymorphic",
+        formula=f"h_2 = a\\,(h_1/a)^{{{exponent_latex}}}",
+        response=HEIGHT,
+        parameters=("a", *starts),
+        curve=lambda pairs, b: (
+            b[0] * (pairs[FROM_HEIGHT].to_numpy() / b[0]) ** exponent(pairs[FROM_AGE].to_numpy(), _ages(pairs), *b[1:])
+        ),
+        start=lambda pairs: [_asymptote_m(pairs), *(start(pairs) for start in starts.values())],
+    )
+
+
+SCHUMACHER = LinearEquation(
+    key="schumacher",
+    name="Schumacher",
+    formula=r"\ln h = b_0 + b_1/t",
+    response=HEIGHT,
+    parameters=("b0", "b1"),
+    terms=lambda rows: [1.0, 1 / _ages(rows)],
+    logarithmic=True,
+)
+_FORMS: list[Equation] = [
+    SCHUMACHER,
+    NonlinearEquation(
+        key="chapman_richards",
+        name="Chapman-Richards",
+        formula=r"h = a\,(1 - e^{-kt})^c",
+        response=HEIGHT,
+        parameters=("a", "k", "c"),
+        curve=lambda rows, b: b[0] * (-np.expm1(-b[1] * _ages(rows))) ** b[2],
+        start=lambda rows: [_asymptote_m(rows), _rate(rows), 1],
+    ),
+    LogarithmicCurve(
+        key="bailey_clutter",
+        name="Bailey-Clutter",
+        formula=r"\ln h = b_0 + b_1 t^{-c}",
+        response=HEIGHT,
+        parameters=("b0", "b1", "c"),
+        curve=lambda rows, b: np.exp(b[0] + b[1] * _ages(rows) ** -b[2]),
+        start=_bailey_clutter_start,
+    ),
+    _polymorphic("schumacher", "Schumacher", "t_1/t_2", lambda t1, t2: t1 / t2),
+    _polymorphic(
+        "bailey_clutter", "Bailey-Clutter", "(t_1/t_2)^c", lambda t1, t2, c: (t1 / t2) ** c, c=lambda pairs: 0.8
+    ),
+    _polymorphic(
+        "chapman_richards",
+        "Chapman-Richards",
+        r"\ln(1 - e^{-k t_2}) / \ln(1 - e^{-k t_1})",
+        lambda t1, t2, k: np.log1p(-np.exp(-k * t2)) / np.log1p(-np.exp(-k * t1)),
+        k=_rate,
+    ),
+]
+FORMS = {form.key: form for form in _FORMS}

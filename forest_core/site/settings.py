@@ -1,0 +1,64 @@
+"""What the user can choose in a site classification."""
+
+from typing import Literal, Self
+
+from pydantic import model_validator
+
+from forest_core.analysis.settings import Numbers, Settings, setting
+from forest_core.site.curves import FORMS
+
+USUAL_INDEX_AGE_MONTHS = 72.0
+
+
+class SiteSettings(Settings):
+    model: str | None = setting(
+        None, "Curve in use", "Your own curve if you typed one in, else the best one, or the paper's.", "results"
+    )
+    index_age_months: float | None = setting(
+        None,
+        "Index age (months)",
+        "Site index is the dominant height at this age. Left empty it is 72 months, if your ages reach that.",
+        "main",
+        ge=6,
+        le=6000,
+    )
+    classes: int = setting(3, "Number of classes", "Class 1 is the best.", "main", ge=2, le=9)
+    classify: Literal["plot", "stand"] | None = setting(
+        None, "Classify each", "Automatic takes the finest unit in the file. A stand is the mean of its plots."
+    )
+    area_of: Literal["plot", "stand", "stratum"] | None = setting(
+        None, "The area is that of each", "An area is counted once, and shared among the plots that lie in it."
+    )
+    current_coefficients: Numbers = setting(
+        (),
+        "Your curve's coefficients",
+        "In the order of its formula, for heights in m. For Schumacher, b1 alone will do, such as -29.24.",
+    )
+    current_equation: str = setting(
+        "schumacher",
+        "Your curve's form",
+        "The formulas are under “How it works”.",
+        choices={key: form.name for key, form in FORMS.items()},
+    )
+    current_age_unit: Literal["months", "years"] = setting(
+        "months", "Your curve takes age in", "The unit of age that its coefficients were fitted with."
+    )
+    maps: int = setting(20, "Maps that vote", "More give steadier classes. As published uses one.", ge=1, le=100)
+    epochs: int = setting(1000, "Epochs of each map", "The epoch with least validation error is kept.", ge=20, le=5000)
+    class_limits_m: Numbers = setting(
+        (), "Class limits (m)", "The site indices between classes, such as 25; 30. Empty gives equal widths.", "results"
+    )
+
+    @property
+    def index_age(self) -> float:
+        return self.index_age_months or USUAL_INDEX_AGE_MONTHS
+
+    @model_validator(mode="after")
+    def _limits_part_the_classes(self) -> Self:
+        limits = self.class_limits_m
+        if limits and not (len(set(limits)) == len(limits) == self.classes - 1 and min(limits) > 0):
+            raise ValueError(
+                f"{self.classes} classes need {self.classes - 1} different, positive `class_limits_m` between them, "
+                f"not {'; '.join(f'{limit:g}' for limit in limits)}. Change them, or `classes`"
+            )
+        return self
