@@ -15,6 +15,7 @@ from forest_core.tables.limits import MAX_FILE_MB
 
 if TYPE_CHECKING:
     from forest_core.analysis.result import Result
+    from forest_core.export.bundle import Writers
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -93,11 +94,11 @@ def _run(arguments: argparse.Namespace) -> None:
     if arguments.report:
         from forest_core.export.report import report_html
 
-        files["report.html"] = report_html(key, result)
+        files["report.html"] = lambda file: file.write(report_html(key, result))
     if arguments.workbook:
         from forest_core.export.workbook import workbook_bytes
 
-        files["tables.xlsx"] = workbook_bytes(result.tables)
+        files["tables.xlsx"] = lambda file: file.write(workbook_bytes(result.tables))
     _write(files, arguments.out, inputs=[arguments.file, arguments.apply])
     _describe(result)
     if recipe.file_digest not in ("", result.data.digest):
@@ -105,14 +106,15 @@ def _run(arguments: argparse.Namespace) -> None:
     print(f"Wrote {len(files)} files to {arguments.out}")
 
 
-def _write(files: dict[str, bytes], folder: Path, inputs: list[Path | None]) -> None:
+def _write(files: "Writers", folder: Path, inputs: list[Path | None]) -> None:
     for path in filter(None, inputs):
         if any((folder / name).exists() and path.samefile(folder / name) for name in files):
             raise InputError(f"A result would overwrite {path}. Choose another folder for --out.")
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        for name, content in files.items():
-            (folder / name).write_bytes(content)
+        for name, write in files.items():
+            with (folder / name).open("wb") as file:
+                write(file)
     except OSError as error:
         raise InputError(f"Cannot write {error.filename}: {error.strerror}. Choose another folder for --out.") from None
 

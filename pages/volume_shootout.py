@@ -2,13 +2,17 @@ import streamlit as st
 
 from forest_core.figures import comparison as comparison_figures
 from forest_core.figures import volume as figures
+from forest_core.inventory.result import Inventory
+from forest_core.inventory.settings import INVENTORY_SETTINGS
 from forest_core.volume.analysis import ANALYSIS
 from forest_core.volume.result import VolumeResult
 from forest_core.volume.settings import SECTION_SETTINGS
 from forest_core.volume.trees import has_sections
+from pages.components.apply import apply_step
 from pages.components.comparison import model_choices, show_diagnostics, show_leaderboard
 from pages.components.data import data_step
 from pages.components.downloads import download_step
+from pages.components.inventory import TREE_LIST_NEEDS, inventory_views
 from pages.components.navigation import SEMICOLONS, ensure_navigation
 from pages.components.results import csv_button, show_answer, show_chart, show_charts, show_table, show_tabs
 from pages.components.run import check_step, run_step
@@ -106,6 +110,9 @@ def show_results() -> None:
             "Diagnostics": lambda: show_diagnostics(result.comparison),
         },
     )
+    result = apply_step(visit, result, "4. Put it to work on a tree list", TREE_LIST_NEEDS, INVENTORY_SETTINGS)
+    if isinstance(result.applied, Inventory):
+        show_tabs(f"{ANALYSIS.key}.inventory", inventory_views(result.applied))
     download_step(visit, result)
 
 

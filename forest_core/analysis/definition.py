@@ -43,9 +43,14 @@ class Intake:
         return table
 
     def columns(self, table: RawTable, given: GivenColumns | None = None) -> Columns:
-        headers = {name: [column.header for column in columns] for name, columns in self.expected.items()}
-        repeated = {name: wanted for name, wanted in headers.items() if all(find_header(h, table) for h in wanted)}
-        return map_columns(self.schema, table, {**repeated, **(given or {})})
+        """Inputs and strata that the fitted file had are looked for under the same headers."""
+        chosen = dict(given or {})
+        for name, columns in self.expected.items():
+            found = [find_header(column.header, table) for column in columns]
+            if name not in chosen and all(found):
+                guessed = map_columns(self.schema, table, chosen).get(name, ())
+                chosen[name] = [*(column.header for column in guessed), *map(str, found)]
+        return map_columns(self.schema, table, chosen)
 
     def check(self, table: RawTable, columns: Columns) -> CheckedTable:
         return check_table(self.schema, table, columns)
@@ -60,8 +65,9 @@ class Application(Generic[OwnResult]):
     run: Callable[[OwnResult, CheckedTable], Result]
 
     def intake(self, result: OwnResult) -> Intake:
-        inputs = {name: columns for name, columns in result.data.columns.items() if name == "input"}
-        return Intake(self.schema, self.example, MAX_ROWS_TO_APPLY, inputs)
+        repeated = {"input", "stratum"} & {field.role.name for field in self.schema.fields}
+        expected = {name: columns for name, columns in result.data.columns.items() if name in repeated}
+        return Intake(self.schema, self.example, MAX_ROWS_TO_APPLY, expected)
 
     def apply(self, result: OwnResult, table: CheckedTable) -> OwnResult:
         return replace(result, applied=self.run(result, table))

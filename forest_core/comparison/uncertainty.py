@@ -14,7 +14,7 @@ MIN_CLASS_ROWS = 50
 class RatioIntervals:
     """Quantiles of held-out observed / predicted, within classes of predicted size."""
 
-    edges: np.ndarray
+    sizes: np.ndarray  # the median of each class; between them the ratios change gradually
     ratios: np.ndarray  # classes × (low, high)
 
     @classmethod
@@ -29,10 +29,10 @@ class RatioIntervals:
         # Weibull's positions are the ones that cover a new tree at the stated rate in a small class.
         tails = [(1 - level) / 2, (1 + level) / 2]
         limits = [np.quantile(part, tails, method="weibull") for part in np.split(ratios, cuts[1:])]
-        return cls(sizes[cuts[1:]], np.array(limits))
+        return cls(np.array([np.median(part) for part in np.split(sizes, cuts[1:])]), np.array(limits))
 
     def around(self, predicted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        low, high = self.ratios[np.searchsorted(self.edges, predicted, side="right")].T
+        low, high = (np.interp(predicted, self.sizes, ratios) for ratios in self.ratios.T)
         return low * predicted, high * predicted
 
 

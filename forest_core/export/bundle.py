@@ -2,20 +2,28 @@
 
 import io
 import zipfile
+from collections.abc import Callable
+from functools import partial
+from typing import IO
 
 from forest_core.analysis.result import Result
-from forest_core.export.csv_files import csv_bytes
+from forest_core.export.csv_files import write_csv
 from forest_core.export.recipe import recipe_bytes
 
-
-def result_files(analysis_key: str, result: Result, semicolons: bool = False) -> dict[str, bytes]:
-    tables = {f"{stem}.csv": csv_bytes(table, semicolons) for stem, table in result.tables.items()}
-    return tables | {"run.json": recipe_bytes(analysis_key, result)}
+Writers = dict[str, Callable[[IO[bytes]], object]]
+"""File name -> what writes it. The logs of a million trees are too many to hold as text."""
 
 
-def zip_bytes(files: dict[str, bytes]) -> bytes:
-    file = io.BytesIO()
-    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        for name, content in files.items():
-            archive.writestr(name, content)
-    return file.getvalue()
+def result_files(analysis_key: str, result: Result, semicolons: bool = False) -> Writers:
+    files: Writers = {f"{stem}.csv": partial(write_csv, table, semicolons) for stem, table in result.tables.items()}
+    files["run.json"] = lambda file: file.write(recipe_bytes(analysis_key, result))
+    return files
+
+
+def zip_bytes(files: Writers) -> bytes:
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        for name, write in files.items():
+            with archive.open(name, "w") as file:
+                write(file)
+    return content.getvalue()

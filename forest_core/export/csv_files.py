@@ -2,6 +2,7 @@
 
 import codecs
 import io
+from typing import IO
 
 import pandas as pd
 import pyarrow as pa
@@ -10,14 +11,21 @@ from pyarrow import csv
 
 from forest_core.tables.raw import FORMULA_START
 
+ROWS_AT_ONCE = 200_000
 
-def csv_bytes(table: pd.DataFrame, semicolons: bool = False) -> bytes:
+
+def write_csv(table: pd.DataFrame, semicolons: bool, file: IO[bytes]) -> None:
     """With `semicolons`, also decimal commas. Arrow writes ten times faster than pandas."""
     headers = _defused(pa.array([str(name) for name in table.columns], pa.string())).to_pylist()
-    cells = pa.table([_column(values, semicolons) for _, values in table.items()], names=headers)
-    file = io.BytesIO()
     file.write(codecs.BOM_UTF8)
-    csv.write_csv(cells, file, csv.WriteOptions(delimiter=";" if semicolons else ","))
+    for start in range(0, max(len(table), 1), ROWS_AT_ONCE):
+        columns = [_column(values, semicolons) for _, values in table.iloc[start : start + ROWS_AT_ONCE].items()]
+        options = csv.WriteOptions(include_header=start == 0, delimiter=";" if semicolons else ",")
+        csv.write_csv(pa.table(columns, names=headers), file, options)
+
+
+def csv_bytes(table: pd.DataFrame, semicolons: bool = False) -> bytes:
+    write_csv(table, semicolons, file := io.BytesIO())
     return file.getvalue()
 
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from forest_core.tables.names import readable
 
-KEY_COLUMNS = ("model", "other_model", "method", "parameter", "scheme")
+KEY_COLUMNS = ("model", "other_model", "method", "parameter", "scheme", "trait")
 
 
 def for_reading(table: pd.DataFrame, labels: Mapping[str, str]) -> tuple[pd.DataFrame, dict[str, str]]:

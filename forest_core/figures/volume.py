@@ -4,9 +4,10 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from forest_core.figures import comparison
+from forest_core.figures import comparison, inventory
 from forest_core.figures.chart import Chart, chart, plain, vertical_guide
 from forest_core.figures.palette import faded, model_colour
+from forest_core.inventory.result import Inventory
 from forest_core.volume.result import VolumeResult
 
 MAX_STRATA = 24
@@ -78,4 +79,5 @@ def report_charts(result: VolumeResult) -> list[Chart]:
         error_histogram(result),
         *([errors_by_stratum(result)] if result.data.has("stratum") else []),
         *([error_histogram(result, as_fitted=True)] if result.settings.published else []),
+        *(inventory.report_charts(result.applied) if isinstance(result.applied, Inventory) else []),
     ]

@@ -151,7 +151,7 @@ def _settle_units(schema: Schema, table: RawTable, columns: Columns) -> Columns:
                     )
                 )
             ]
-            if fitting:
+            if fitting and all(values.count() for values in rows.values()):
                 settled[suspect.name] = (Column(header, fitting[0] if len(fitting) == 1 else None),)
     return settled
 

@@ -19,13 +19,30 @@ UNIT_SUFFIXES = {
 }
 SPELLINGS = {
     word.lower(): word
-    for word in ["DBH", "RMSE", "MAE", "BAL", "BLUP", "SOM", "LDA", "AIC", "BIC", "CV", "REML", "ANOVA"]
+    for word in [
+        "DBH",
+        "RMSE",
+        "MAE",
+        "BAL",
+        "BLUP",
+        "SOM",
+        "LDA",
+        "AIC",
+        "BIC",
+        "CV",
+        "REML",
+        "ANOVA",
+        "Pearson",
+        "Spearman",
+    ]
 } | {
     "r2": "R²",
     "h2": "h²",
     "r": "r",
     "p": "p",
     "df": "df",
+    "b0": "b0",
+    "b1": "b1",
     "f": "F",
     "std": "standard",
 }
@@ -34,6 +51,10 @@ SPELLINGS = {
 WHOLE_NAMES = {
     "within_5_percent": "Within ±5% (% of trees)",
     "within_10_percent": "Within ±10% (% of trees)",
+    "low": "95% from",
+    "high": "95% to",
+    "from_m": "Site index from (m)",
+    "below_m": "Below (m)",
     "gap": "RMSE gap",
     "gap_low": "Gap from",
     "gap_high": "Gap to",

@@ -18,10 +18,11 @@ SUMMARY_WORDS = (
     r"(grand |sub-?)?(totals?|totais|totales|sum|soma|suma|mean|average|m[eé]dia|promedio)( geral| general)?:?"
 )
 KNOWN_NAMES = {
-    alias.split(":")[0].lower()
+    alias.split(":")[0].lower(): role
     for role in ROLES.values()
     for alias in [role.name.replace("_", ""), *role.aliases.split()]
 }
+LABEL_NAMES = {name for name, role in KNOWN_NAMES.items() if role.kind == "label"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +50,10 @@ class RawTable:
     def _file_marks(self) -> set[str]:
         if self.options.decimal:
             return {"." if self.options.decimal == "point" else ","}
-        sample = self.cells.iloc[:: 1 + self.cells.size // 20_000]
+        measures = [
+            header for header in self.headers if LABEL_NAMES.isdisjoint(readings(header))
+        ]  # plot 1.10 is no clue
+        sample = self.cells.iloc[:: 1 + self.cells.size // 20_000][measures]
         marks = decimal_marks(pd.Series(sample.to_numpy().ravel(), dtype=str))
         if len(marks) == 1:
             return marks
@@ -99,7 +103,7 @@ def _header_row(head: pd.DataFrame) -> int:
     cells = pd.Series(head.to_numpy().ravel(), dtype=str)
     numeric = looks_numeric(cells).to_numpy().reshape(head.shape)
     worded = (head != "").to_numpy() & ~numeric
-    known = np.array([[not KNOWN_NAMES.isdisjoint(readings(cell)) for cell in row] for row in head.to_numpy()])
+    known = np.array([[not KNOWN_NAMES.keys().isdisjoint(readings(cell)) for cell in row] for row in head.to_numpy()])
     best = int((worded.sum(axis=1) + 2 * known.sum(axis=1) - numeric.sum(axis=1))[:-1].argmax())
     if numeric[best].sum() > worded[best].sum() + known[best].sum():
         raise InputError("No row of headers was found. Add a first row that names each column, such as DBH or Height.")

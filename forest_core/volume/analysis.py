@@ -1,13 +1,15 @@
 """The volume shootout, from checked rows to a result."""
 
-from forest_core.analysis.definition import Analysis, Intake
+from forest_core.analysis.definition import Analysis, Application, Intake
 from forest_core.comparison.contest import compare
 from forest_core.comparison.folds import choose_folds
+from forest_core.inventory.tree_list import TREE_LIST
 from forest_core.models.strata import FittedPerStratum
 from forest_core.tables.checked import CheckedTable
 from forest_core.threads import Progress
 from forest_core.volume.contenders import LABELS, contenders
 from forest_core.volume.example import simulate_felled_trees
+from forest_core.volume.inventory import apply_to_tree_list, example_tree_list
 from forest_core.volume.result import VolumeResult
 from forest_core.volume.schema import SCHEMA
 from forest_core.volume.settings import VolumeSettings
@@ -31,4 +33,5 @@ ANALYSIS = Analysis(
     models=LABELS,
     prepare=check_trees,
     fit=fit,
+    application=Application(TREE_LIST, example_tree_list, apply_to_tree_list),
 )

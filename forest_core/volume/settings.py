@@ -1,12 +1,13 @@
 """What the user can choose in a volume shootout."""
 
-from forest_core.analysis.settings import Numbers, Settings, breast_height_setting, setting
+from forest_core.analysis.settings import Numbers, breast_height_setting, setting
+from forest_core.inventory.settings import InventorySettings
 from forest_core.volume.equations import EQUATIONS
 
 SECTION_SETTINGS = ("under_bark", "add_stump", "add_tip", "breast_height_m")
 
 
-class VolumeSettings(Settings):
+class VolumeSettings(InventorySettings):
     current_coefficients: Numbers = setting(
         (), "Your equation's coefficients", "b0, b1, … in order, for DBH in cm, height in m and volume in m³."
     )

@@ -91,7 +91,7 @@ def _refuse_swapped_columns(table: CheckedTable, trees: pd.DataFrame) -> None:
     except FitError:
         return  # the comparison reports this
     (_, of_dbh, of_height), margin = fit.estimates, 2 * np.sum(fit.std_errors[1:])
-    if of_height - of_dbh > max(margin, 0.3):
+    if of_height - of_dbh > max(margin, 0.3) and 0 < of_dbh < of_height < 3:
         raise InputError(
             f"Volume grows with {table.describe('dbh')} to the power {of_dbh:.1f} and with {table.describe('height')} "
             f"to the power {of_height:.1f}, where real trees have about 2 and 1. The two columns look swapped."

@@ -25,7 +25,7 @@ from pages.components.upload import TABLE_TYPES, Upload, read_upload, uploader
 
 PREVIEW_ROWS = 100
 TITLES = {name: role.label for name, role in ROLES.items()} | {
-    name: f"{title} (under File options)" for name, title in titles_of(FileOptions).items()
+    name: f"File options › {title}" for name, title in titles_of(FileOptions).items()
 }
 
 

@@ -85,7 +85,11 @@ def _declarations(form: type[BaseModel]) -> dict[str, dict[str, Any]]:
 
 
 def titles_of(form: type[BaseModel]) -> dict[str, str]:
-    return {name: declared["title"] for name, declared in _declarations(form).items()}
+    """What messages call each setting, with the way to those that are folded away."""
+    return {
+        name: ("More settings › " if declared.get("place") == "more" else "") + declared["title"]
+        for name, declared in _declarations(form).items()
+    }
 
 
 def setting_widget(

@@ -1,0 +1,96 @@
+"""What the inventory needs to know of a volume or taper analysis, as plain functions and rows."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from forest_core.analysis.definition import with_fitted_inputs
+from forest_core.errors import InputError
+from forest_core.tables.checked import CheckedTable
+from forest_core.tables.checking import LABEL_JOINER
+from forest_core.tables.headers import words
+from forest_core.tables.identity import group_numbers
+from forest_core.tables.names import readable
+from forest_core.tables.raw import name_rows
+
+
+@dataclass(frozen=True)
+class VolumeModel:
+    label: str
+    volume: Callable[[pd.DataFrame], np.ndarray]
+    needs: Sequence[str]  # the columns that `volume` reads
+
+    def volumes_m3(self, trees: pd.DataFrame) -> np.ndarray:
+        """NaN where the model gives no positive volume, so that such a value never enters a total."""
+        distinct, position = distinct_trees(trees, self.needs)
+        with np.errstate(all="ignore"):
+            volume_m3 = self.volume(distinct)[position]
+        return np.where(np.isfinite(volume_m3) & (volume_m3 > 0), volume_m3, np.nan)
+
+
+@dataclass(frozen=True, eq=False)
+class Calibration:
+    data: CheckedTable
+    trees: pd.DataFrame  # the felled trees, with every column that a model needs
+    measured_m3: np.ndarray
+    held_out_m3: np.ndarray  # by the model in use
+    models: Mapping[str, VolumeModel]  # the best first
+    key: str  # of the model in use
+    breast_height_m: float
+
+    @property
+    def model(self) -> VolumeModel:
+        return self.models[self.key]
+
+
+def distinct_trees(trees: pd.DataFrame, columns: Sequence[str]) -> tuple[pd.DataFrame, np.ndarray]:
+    """The different trees, and each row's place among them. Rounded measurements repeat a great deal."""
+    position = group_numbers(trees, list(columns))
+    representative = np.empty(position.max(initial=-1) + 1, dtype=int)
+    representative[position] = np.arange(len(trees))
+    return trees[list(columns)].iloc[representative].reset_index(drop=True), position
+
+
+def in_models_terms(table: CheckedTable, calibration: Calibration) -> tuple[CheckedTable, pd.DataFrame]:
+    """The live trees with their strata and inputs named and spelt as the felled trees have them."""
+    renamed = with_fitted_inputs(table, calibration.data) if table.has("input") else table
+    live = renamed.rows[renamed.rows["is_live"]]
+    trees = live.filter(["dbh_cm", "height_m", "age_months", *calibration.data.parts("input")])
+    matched = match_strata(table, calibration.data)
+    for known in calibration.data.parts("stratum"):
+        trees[known] = _respelt(live[matched[known]], calibration.trees[known]) if matched else ""
+    if known_parts := calibration.data.parts("stratum"):
+        first, *others = (trees[name] for name in known_parts)
+        trees["stratum"] = first.str.cat(others, sep=LABEL_JOINER) if others else first
+        if not matched and any(name.startswith("stratum") for name in calibration.model.needs):
+            table = table.warn(
+                f"The model knows {calibration.data.describe('stratum')}, and this file has no such columns, so every "
+                "tree counts as of an unseen stratum. Choose the same strata here if you have them."
+            )
+    for name in calibration.model.needs:
+        if name != "height_m" and (name not in trees or trees[name].isna().any()):
+            where = f"is missing in {name_rows(live['row'][trees[name].isna()])}" if name in trees else "was not found"
+            raise InputError(
+                f"{calibration.model.label} needs {readable(name)}, which {where}. Supply it, or set `model` to an "
+                "equation."
+            )
+    return table, trees
+
+
+def match_strata(table: CheckedTable, fitted_on: CheckedTable) -> dict[str, str]:
+    """The fitted file's stratum column -> this file's: by header, or else in order. Empty if neither works."""
+    given, known = table.parts("stratum"), fitted_on.parts("stratum")
+    by_header = {name: other for name in known for other in given if words(name) == words(other)}
+    if len(by_header) == len(known):
+        return by_header
+    unmatched = [name for name in given if name not in by_header.values()]
+    wanted = [name for name in known if name not in by_header]
+    return by_header | dict(zip(wanted, unmatched, strict=True)) if len(wanted) == len(unmatched) else {}
+
+
+def _respelt(labels: pd.Series, known: pd.Series) -> pd.Series:
+    spelling = {label.lower(): label for label in known.unique()}
+    changes = {label: usual for label in labels.unique() if (usual := spelling.get(label.lower(), label)) != label}
+    return labels.replace(changes)

@@ -1,0 +1,132 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from forest_core import InputError, volume
+from forest_core.inventory.heights import CURVES, estimate_heights
+from forest_core.volume.example import simulate_felled_trees
+from forest_core.volume.inventory import example_tree_list
+
+FELLED = simulate_felled_trees(300)[["dbh_cm", "height_m", "volume_m3"]]
+HALF_CYLINDER = {"models": "current", "current_equation": "spurr", "current_coefficients": [0, np.pi / 80_000]}
+BY_HAND = pd.DataFrame(
+    [
+        (1, 1, "N", 20, 22),
+        (1, 2, "D", 24, 25),
+        (1, 3, "N", 10, 15),
+        (1, 3, "N", 12, 16),  # a fork
+        (1, 4, "M", 18, 20),
+        (2, 1, "F", None, None),
+    ],
+    columns=["plot", "tree", "status", "dbh", "height"],
+)
+
+
+def inventory(trees, felled=FELLED, **settings):
+    return volume.analyze(felled, apply=trees, **(settings if "models" in settings else HALF_CYLINDER | settings))
+
+
+def test_a_plot_worked_out_by_hand():
+    tables = inventory(BY_HAND, dead_codes="M,F", plot_area_m2=200).tables
+    first, empty = tables["plots"].to_dict("records")
+
+    assert first["density_trees_ha"] == 200
+    assert first["basal_area_m2_ha"] == pytest.approx(50 * np.pi / 40_000 * 1220)
+    assert first["mean_diameter_cm"] == pytest.approx(np.sqrt(1220 / 4))
+    assert (first["mean_height_m"], first["dominant_height_m"]) == (19.5, 23.5)
+    assert first["volume_m3_ha"] == pytest.approx(50 * np.pi / 80_000 * (8800 + 14_400 + 1500 + 2304))
+    assert (empty["plot"], empty["volume_m3_ha"]) == ("2", 0)
+    assert tables["inventory"]["mean_m3_ha"].iloc[-1] == pytest.approx(first["volume_m3_ha"] / 2)
+    assert list(tables["trees"]["volume_m3"][-2:]) == [0, 0]
+
+
+def test_flagged_dominants_give_the_dominant_height():
+    plots = inventory(BY_HAND, dead_codes="M,F", dominant_codes="d", plot_area_m2=200).tables["plots"]
+    assert plots["dominant_height_m"][0] == 25
+
+
+def test_no_plot_area_gives_volumes_of_trees_and_none_per_hectare():
+    result = inventory(BY_HAND, dead_codes="M,F")
+    assert result.tables["plots"]["volume_m3_ha"].isna().all()
+    assert "hold 1.06 m³" in result.applied.answer
+
+
+@pytest.mark.parametrize(
+    ("trees", "settings", "words"),
+    [
+        (BY_HAND, {}, "“D”, “F”, “M”, “N”. Set `dead_codes`"),
+        (BY_HAND.assign(height=[22, *[None] * 5]), {"dead_codes": "F"}, "A height curve needs"),
+        (BY_HAND.assign(year=[2020, 2020, 2023, 2023, 2023, 2020]), {"dead_codes": "F"}, "more than one measurement"),
+        (BY_HAND.assign(plot_area=[200, 400, 400, 400, 400, 400]), {"dead_codes": "F"}, r"differs .* \(row 2\)"),
+        (BY_HAND.drop(columns="dbh"), {}, "No column was found for DBH"),
+    ],
+)
+def test_lists_that_cannot_be_used_say_why(trees, settings, words):
+    with pytest.raises(InputError, match=words):
+        inventory(trees, **settings)
+
+
+def test_unseen_strata_and_sizes_are_marked_and_their_share_is_given():
+    felled = FELLED.assign(clone=np.where(np.arange(len(FELLED)) % 2, "A", "B"))
+    trees = pd.DataFrame({"clone": ["a", "Z", "B"], "dbh": [15, 15, 60], "height": [22, 22, 40]})
+    result = inventory(trees, felled, models="schumacher_hall_by_stratum")
+    marks = result.tables["trees"]
+
+    assert list(marks["extrapolated"]) == [False, True, True]
+    assert list(marks["unseen_stratum"]) == [False, True, False]
+    assert result.applied.marked_share == pytest.approx(marks["volume_m3"][1:].sum() / marks["volume_m3"].sum())
+
+
+def test_a_negative_volume_never_enters_a_total():
+    trees = pd.DataFrame({"dbh": [2, 20], "height": [3, 20]})
+    result = inventory(trees, current_coefficients=[-0.01, 0.00004])
+
+    assert np.isnan(result.tables["trees"]["volume_m3"][0])
+    assert result.applied.volume_m3 == pytest.approx(0.31)
+
+
+def test_species_inside_plots_do_not_split_the_plots_or_the_strata():
+    felled = FELLED.assign(species=np.where(np.arange(len(FELLED)) % 2, "oak", "ash"))
+    trees = FELLED.head(40).drop(columns="volume_m3").assign(species=felled["species"], plot=np.arange(40) // 10)
+    trees = trees.assign(strata=trees["plot"] // 2, plot_area=100, area=10 + 20 * (trees["plot"] // 2))
+    tables = inventory(trees, felled, models="schumacher_hall_by_stratum").tables
+
+    assert list(tables["plots"]["trees"]) == [10] * 4
+    assert list(tables["inventory"]["area_ha"]) == [10, 30, 40]
+    assert not tables["trees"]["unseen_stratum"].any()
+
+
+def test_the_order_of_the_list_changes_nothing():
+    trees = example_tree_list()
+    straight, shuffled = (inventory(one).tables["plots"] for one in (trees, trees.sample(frac=1, random_state=1)))
+    pd.testing.assert_frame_equal(straight, shuffled)
+
+
+@pytest.mark.parametrize(
+    ("key", "truth"),
+    [
+        ("height_naslund", lambda d: 1.3 + d**2 / (1.2 + 0.17 * d) ** 2),
+        ("height_curtis", lambda d: 1.3 + 30 * (d / (1 + d)) ** 9),
+        ("height_logarithmic", lambda d: np.exp(3.4 - 7 / d)),
+    ],
+)
+def test_each_height_curve_is_recognised_and_recovered(key, truth):
+    dbh_cm = np.linspace(5, 40, 90)
+    trees = pd.DataFrame({"row": range(90), "dbh_cm": dbh_cm, "height_m": truth(dbh_cm), "file": 0})
+    estimates = estimate_heights(trees.assign(height_m=trees["height_m"].mask(trees["row"] % 3 == 1)), ["file"], 1.3, 0)
+
+    assert estimates.comparison.recommended == key in [curve.key for curve in CURVES]
+    assert estimates.height_m == pytest.approx(truth(dbh_cm[1::3]))
+
+
+def test_heights_are_local_where_a_plot_has_enough_and_wider_where_not():
+    plot, dbh_cm = np.repeat([0, 1, 2], 30), np.tile(np.linspace(8, 30, 30), 3)
+    true_m = np.exp(np.array([3.2, 3.6, 3.4])[plot] - 7 / dbh_cm)
+    hidden = (np.arange(90) % 2 == 1) | (plot == 2)
+    trees = pd.DataFrame({"row": range(90), "dbh_cm": dbh_cm, "height_m": np.where(hidden, np.nan, true_m)})
+    estimates = estimate_heights(trees.assign(file=0, plot=plot), ["file", "plot"], 1.3, 0)
+
+    assert list(estimates.source) == ["plot"] * 30 + ["file"] * 30
+    assert estimates.height_m[:30] == pytest.approx(true_m[hidden][:30], rel=0.02)
+    widths = (estimates.high_m - estimates.low_m) / estimates.height_m
+    assert widths[30:].min() > 5 * widths[:30].max()
