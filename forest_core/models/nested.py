@@ -27,11 +27,27 @@ class Groups:
 
 
 @dataclass(frozen=True)
+class Totals:
+    """Each outermost group's effect plus its share of the later fixed factors, such as a family with its provenance.
+
+    The covariance of their prediction errors is diag(own_errors) + shared_errors @ shared_errors.T.
+    """
+
+    values: np.ndarray
+    own_errors: np.ndarray
+    shared_errors: np.ndarray
+
+    def scaled(self, spread: float) -> "Totals":
+        return Totals(self.values * spread, self.own_errors * spread**2, self.shared_errors * spread)
+
+
+@dataclass(frozen=True)
 class Solution:
     fixed_effects: np.ndarray
     random_effects: list[np.ndarray]
     outer_error_ratios: np.ndarray
     """Prediction error variances of the outermost term's effects, over the residual variance."""
+    outer_totals: Totals
     residuals: np.ndarray
     residual_variance: float
 
@@ -43,7 +59,8 @@ class NestedModel:
         self.design = sparse.hstack([_indicators(codes) for codes in fixed], format="csr")
         self.columns = sparse.hstack([self.design, sparse.csr_array(response[:, None])], format="csr")
         self.products = (self.columns.T @ self.columns).toarray()
-        self.constraints, self.rank = _constraints(self.products[:-1, :-1], fixed[0].max() + 1)
+        self.first_levels = fixed[0].max() + 1
+        self.constraints, self.rank = _constraints(self.products[:-1, :-1], self.first_levels)
         self.residual_df = len(response) - self.rank
         self.plain_groups = [self._plain_groups(codes) for codes in random]
         self.parents = [outer[np.unique(inner, return_index=True)[1]] for outer, inner in pairwise(random)]
@@ -105,7 +122,18 @@ class NestedModel:
         own_error = ratios[0] / (1 + ratios[0] * terms[0].sizes)
         loadings = linalg.solve_triangular(fixed_factor, _dense(terms[0].sums)[:, :-1].T, lower=True)
         error_ratios = own_error + own_error**2 * (loadings**2).sum(axis=0)
-        return Solution(fixed_effects, effects, error_ratios, residuals, factor[-1, -1] ** 2 / self.residual_df)
+        variance, shares = factor[-1, -1] ** 2 / self.residual_df, self._later_shares()
+        shared = linalg.solve_triangular(fixed_factor, shares.T, lower=True) - own_error * loadings
+        totals = Totals(effects[0] + shares @ fixed_effects, variance * own_error, np.sqrt(variance) * shared.T)
+        return Solution(fixed_effects, effects, error_ratios, totals, residuals, variance)
+
+    def _later_shares(self) -> np.ndarray:
+        """How much more of each outermost group's rows than of all rows are in each level of the later factors."""
+        groups = self.plain_groups[0]
+        counts = _dense(groups.sums)[:, :-1]
+        shares = counts / groups.sizes[:, None] - counts.sum(axis=0) / len(self.response)
+        shares[:, : self.first_levels] = 0
+        return shares
 
     def _absorb(self, ratios: np.ndarray) -> tuple[list[Groups], np.ndarray, float]:
         """Each term's groups, the Cholesky factor of [X y]' V⁻¹ [X y], and ln |V|."""

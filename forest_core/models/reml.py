@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from scipy import optimize, special
 
 from forest_core.errors import FitError
-from forest_core.models.nested import NestedModel
+from forest_core.models.nested import NestedModel, Totals
 
 INSEPARABLE = {
     "family": "Family differences cannot be told from those of blocks or provenances: "
@@ -40,6 +40,8 @@ class RemlFit:
     blups: dict[str, pd.Series]
     """For each fitted term, named as in `Components`, indexed by the labels that identify its groups."""
     family_error_variances: pd.Series
+    family_totals: Totals
+    """The family BLUPs with every fixed factor but the first added back, in the same order."""
     residuals: np.ndarray
     """The response less its fixed effects and all its BLUPs."""
     family_likelihood_ratio: float
@@ -135,6 +137,7 @@ def fit_reml(
         fixed_effects=_labelled(effects, factors),
         blups=_labelled([effect * spread for effect in solution.random_effects], terms),
         family_error_variances=pd.Series(solution.outer_error_ratios * residual_variance, terms["family"][1]),
+        family_totals=solution.outer_totals.scaled(spread),
         residuals=solution.residuals * spread,
         family_likelihood_ratio=float(model.deviance(ratios_without_family) - deviance) if ratios[0] else 0.0,
         _model=model,

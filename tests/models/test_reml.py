@@ -85,6 +85,21 @@ def test_matches_direct_computation_on_an_unbalanced_trial(terms, fixed):
     assert result.family_p_value == pytest.approx(stats.chi2.sf(ratio, 1) / 2, rel=1e-3)
 
 
+def test_family_totals_and_their_errors_match_the_mixed_model_equations():
+    table = uneven_trial()
+    result = fit(table, ("family",), ("block", "provenance"))
+    blocks, provenances, families = (pd.get_dummies(table[n], dtype=float) for n in ("block", "provenance", "family"))
+    design = np.hstack([blocks, provenances, families])
+    shrinkage = np.r_[np.zeros(7), np.full(12, result.variances.residual / result.variances.family)]
+    inverse = np.linalg.pinv(design.T @ design + np.diag(shrinkage), 1e-10)
+    wanted = np.hstack([np.zeros((12, 4)), provenances.groupby(table.family).mean() - provenances.mean(), np.eye(12)])
+
+    totals = result.family_totals
+    np.testing.assert_allclose(totals.values, wanted @ inverse @ design.T @ table.trait, atol=1e-8)
+    covariance = np.diag(totals.own_errors) + totals.shared_errors @ totals.shared_errors.T
+    np.testing.assert_allclose(covariance, result.variances.residual * wanted @ inverse @ wanted.T, atol=1e-8)
+
+
 def test_equals_anova_on_a_balanced_trial():
     families, blocks, trees = 20, 4, 3
     table = trial(1, families, blocks, trees)

@@ -1,0 +1,111 @@
+"""Dead trees, slips and gaps in the measurements, and the survival that they show."""
+
+import numpy as np
+import pandas as pd
+
+from forest_core.breeding.settings import BreedingSettings
+from forest_core.breeding.traits import DBH, HEIGHT, SIZES, VOLUME, Trait, has_value, traits_of
+from forest_core.inventory.geometry import cross_section_m2
+from forest_core.tables.checked import CheckedTable
+from forest_core.tables.names import readable
+from forest_core.tables.raw import name_rows
+from forest_core.tables.status import has_code
+
+DEAD = "a dead or missing tree"
+MAX_SCORE_LEVELS = 12
+SLIP_SPREADS = 5  # a slipped decimal mark lies this many central ranges above the other trees; no real tree does
+MIN_TREES_TO_SEE_A_SLIP = 20
+
+
+def check_measurements(table: CheckedTable, settings: BreedingSettings) -> CheckedTable:
+    """Leaves rows with a value, and with `volume_m3` where it was measured. `died` marks trees lost at any age."""
+    table = _blank_unmeasured_heights(table)
+    sized = [name for name in table.parts("trait") if _is_a_size(table.rows[name], settings)]
+    table = _drop_dead(table, sized, settings)
+    for name in table.rows.filter([*SIZES, *sized]):
+        table = table.exclude(
+            _is_a_slip(table.rows, name),
+            f"{readable(name)} is far beyond that of all the other trees",
+            "Look for a slipped decimal mark.",
+        )
+    if table.has("dbh", "height") and not table.has("volume"):
+        volume_m3 = cross_section_m2(table.rows[DBH]) * table.rows[HEIGHT] * settings.form_factor
+        table = table.with_rows(table.rows.assign(volume_m3=volume_m3))
+
+    traits, usable = traits_of(table, settings), pd.Series(False, table.rows.index)
+    for trait in traits:
+        usable |= has_value(table.rows, trait)
+    table = table.exclude(~usable, "it lacks the measure that is analysed", "Fill in its DBH or its trait.")
+    if VOLUME in table.rows and (without := {one.occasion for one in traits} - _volume_occasions(traits)):
+        ages = f" at {', '.join(f'{age:g}' for age in sorted(without))} months" if any(without) else ""
+        return table.warn(f"Too few trees have both DBH and height{ages} to give the others a volume, so none is used.")
+    return table
+
+
+def survival_percent(table: CheckedTable, trait: Trait) -> pd.Series:
+    """By family, among the trees listed in the blocks where the trait was measured."""
+    rows = table.rows[table.rows["occasion"] == trait.occasion]
+    measured = has_value(rows, trait)
+    alive = (measured | rows[DBH].notna()) if DBH in rows else measured
+    dead = table.excluded[table.excluded["reason"] == DEAD].reindex(columns=["family", "block_number", "occasion"])
+    listed = pd.concat([rows[dead.columns].assign(alive=alive), dead.assign(alive=False)])
+    visited = (listed["occasion"] == trait.occasion) & listed["block_number"].isin(rows["block_number"][measured])
+    return 100 * listed[visited].groupby("family")["alive"].mean()
+
+
+def _volume_occasions(traits: list[Trait]) -> set[float]:
+    return {trait.occasion for trait in traits if trait.column == VOLUME}
+
+
+def _blank_unmeasured_heights(table: CheckedTable) -> CheckedTable:
+    """A crew that measures a sample of heights may write 0 for the rest. So many trees with a DBH are not dead."""
+    rows = table.rows
+    if not table.has("dbh", "height"):
+        return table
+    standing = rows[DBH] > 0
+    zero = standing & (rows[HEIGHT] == 0)
+    if not (zero[standing].groupby(rows["occasion"]).mean() > 0.15).any():
+        return table
+    return table.with_rows(rows.assign(height_m=rows[HEIGHT].mask(zero))).note(
+        f"{table.describe('height')} is 0 for {zero.sum():,} trees that have a DBH, and is read as not measured."
+    )
+
+
+def _is_a_size(values: pd.Series, settings: BreedingSettings) -> bool:
+    """Scores, counts and deviations have true zeros: they have few levels, a crowded lowest step, or negatives."""
+    if settings.trait_zeros != "automatic":
+        return settings.trait_zeros == "dead"
+    positive = values[values > 0]
+    if (values < 0).any() or positive.empty:
+        return False
+    steps = positive.drop_duplicates().nsmallest(2).to_numpy()
+    starts_at_zero = steps[0] <= 1.01 * (steps[-1] - steps[0])
+    is_coarse = positive.nunique() <= MAX_SCORE_LEVELS or (positive == steps[0]).sum() > max(0.02 * len(positive), 2)
+    return not (is_coarse and (starts_at_zero or len(steps) == 1))
+
+
+def _drop_dead(table: CheckedTable, sized: list[str], settings: BreedingSettings) -> CheckedTable:
+    rows = table.rows
+    for name in table.parts("trait"):
+        if (zero := rows[name] == 0).any():
+            meaning = DEAD if name in sized else "a measurement"
+            table = table.note(
+                f"A 0 in “{readable(name)}” is read as {meaning} ({name_rows(rows['row'][zero])}). "
+                "If that is wrong, say what a zero is in the settings."
+            )
+    lost = rows[sized] == 0
+    rows = rows.assign(**{name: rows[name].mask(lost[name]) for name in sized})
+    marked = (rows.filter(SIZES) == 0).any(axis=1) | has_code(rows, settings.dead_codes)
+    empty = rows.filter([*SIZES, *table.parts("trait")]).isna().all(axis=1)
+    unvisited = (empty & ~marked & ~lost.any(axis=1)).groupby([rows["block_number"], rows["occasion"]]).transform("all")
+    dead = (marked | empty) & ~unvisited
+    last_loss = rows["occasion"].where(dead | lost.any(axis=1)).groupby(rows["tree_number"]).transform("max")
+    table = table.with_rows(rows.assign(died=(last_loss > rows["occasion"]) | lost.any(axis=1)))
+    return table.exclude(dead, DEAD).exclude(unvisited[~dead], "nothing was measured in its block")
+
+
+def _is_a_slip(rows: pd.DataFrame, name: str) -> pd.Series:
+    peers = rows[name].groupby([rows[key] for key in ("occasion", "site") if key in rows])
+    low, high = (peers.transform("quantile", share) for share in (0.05, 0.95))
+    far = rows[name] > np.maximum(high + SLIP_SPREADS * (high - low), 2 * high)
+    return far & (peers.transform("count") >= MIN_TREES_TO_SEE_A_SLIP)

@@ -1,0 +1,52 @@
+import streamlit as st
+
+from forest_core.breeding.analysis import ANALYSIS
+from forest_core.breeding.settings import VOLUME_SETTINGS
+from pages.components.data import data_step
+from pages.components.downloads import download_step
+from pages.components.navigation import ensure_navigation
+from pages.components.results import show_answer, show_tabs
+from pages.components.run import check_step, run_step
+from pages.components.settings import choice_widgets, settings_step, with_choices
+from pages.components.text import show_header, show_step
+from pages.views import breeding as views
+from pages.views import breeding_volume as volume_views
+
+ensure_navigation()
+show_header(ANALYSIS.key)
+visit = data_step(ANALYSIS)
+has_volume = visit.table.has("dbh", "height") or visit.table.has("dbh", "volume")
+settings = settings_step(
+    visit,
+    {"controls": {name: name for name in sorted(visit.table.rows["family"].unique())}, "model": ANALYSIS.models},
+    unused=[*(() if has_volume else VOLUME_SETTINGS), *(() if visit.table.has("trait") else ["trait_zeros"])],
+)
+table = check_step(visit, settings)
+fitted = run_step(visit, table, settings)
+
+
+@st.fragment
+def show_results() -> None:
+    choices = {"selection_trait": fitted.trait_labels}
+    result = with_choices(visit, fitted, choices)
+    study = result.volume_study
+    volume, shortcut = (study.volume, study.shortcut) if study else (None, None)
+    show_step("3. Results")
+    show_answer(result)
+    several_traits = ["selection_trait"] * (len(result.studies) > 1)
+    choice_widgets(visit, [*several_traits, "selected_share", "lower_is_better"], choices)
+    show_tabs(
+        ANALYSIS.key,
+        {
+            "Families": lambda: views.show_families(result),
+            "Trees": lambda: views.show_trees(result, visit),
+            "Sites and traits": (lambda: views.show_rank_changes(result)) if result.has_rankings_to_compare else None,
+            "Volume from DBH": (lambda: volume_views.show_models(result, study, volume)) if volume else None,
+            "Fewer heights": (lambda: volume_views.show_shortcut(result, study, shortcut)) if shortcut else None,
+            "Genetics": lambda: views.show_genetics(result),
+        },
+    )
+    download_step(visit, result)
+
+
+show_results()

@@ -1,0 +1,57 @@
+"""The tabs of the breeding page for trials with DBH and height."""
+
+import pandas as pd
+import streamlit as st
+
+from forest_core.breeding import wording
+from forest_core.breeding.result import BreedingResult
+from forest_core.breeding.shortcut import Shortcut
+from forest_core.breeding.study import Study
+from forest_core.breeding.volumes import VolumeFromDbh
+from forest_core.figures import breeding as figures
+from forest_core.figures import breeding_volume as volume_figures
+from pages.components.comparison import show_diagnostics, show_leaderboard
+from pages.components.results import csv_button, show_chart, show_charts, show_table
+from pages.components.text import plain
+
+
+def show_models(result: BreedingResult, study: Study, volume: VolumeFromDbh) -> None:
+    comparison = volume.comparison
+    st.markdown(plain(f"{study.genetics.trait.label}: {comparison.verdict}"))
+    st.caption(plain(" ".join([*comparison.notes, wording.search_note(comparison, result.settings)])))
+    show_leaderboard(comparison)
+    show_chart(volume_figures.volume_curves(volume))
+    show_table(
+        volume.regressions,
+        "regressions",
+        result.labels,
+        "The formulas",
+        "D is DBH in cm and V volume in m³. The paper ranks by the training R², which flatters flexible models.",
+    )
+    if volume.published_scores is not None:
+        reading = "The first three fifths of the blocks train, and the rest judge. The verdict ignores this split."
+        show_table(volume.published_scores, "published_scores", result.labels, "The paper's own split", reading)
+    with st.expander("Coefficients and tests"):
+        show_table(comparison.coefficients.drop(columns="stratum"), "coefficients", result.labels)
+        show_diagnostics(comparison)
+
+
+def show_shortcut(result: BreedingResult, study: Study, shortcut: Shortcut) -> None:
+    share = result.settings.selected_share
+    st.markdown(plain(f"{study.genetics.trait.label}: {wording.heights_answer(shortcut, share)}"))
+    show_charts(volume_figures.heights_needed(shortcut, share), figures.ranks_on_predictions(result, shortcut))
+    show_table(
+        pd.DataFrame([shortcut.agreement(share)]),
+        "agreement",
+        title="How well the family means agree",
+        reading="Each tree's volume was predicted from its DBH by a model that did not see it.",
+    )
+    show_table(
+        shortcut.side_by_side(share),
+        "side_by_side",
+        title="Measured against predicted volume",
+        reading="By the paper's ANOVA. The last row is the fair test: each choice of families, judged on measured volume.",
+    )
+    with st.container(horizontal=True):
+        csv_button(lambda: shortcut.families(share), "families_side_by_side", "The families chosen either way")
+        csv_button(lambda: shortcut.heights_needed(share), "heights_needed", "Gain kept by number of heights")
