@@ -1,0 +1,138 @@
+"""The outcome of increment modeling."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import pandas as pd
+
+from forest_core.analysis.result import ComparedResult, Headline
+from forest_core.increment.census import Census
+from forest_core.increment.forecast import Forecast
+from forest_core.increment.fuzzy import FuzzySystem, rules_table
+from forest_core.increment.group_models import MIN_GROUP_TREES, FittedPerGroup
+from forest_core.increment.inputs import MIN_VISITS, OF_PLOT, Offer
+from forest_core.increment.linear import RESPONSE
+from forest_core.increment.projection import PLOT_LABELS, Projection
+from forest_core.increment.settings import IncrementSettings
+from forest_core.increment.summaries import group_scores, plot_summary, tree_summary
+from forest_core.increment.survival import Survival
+
+USUAL_R2 = (0.1, 0.4)
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class IncrementResult(ComparedResult):
+    data: Census
+    settings: IncrementSettings
+    offer: Offer
+    curves: pd.DataFrame
+    survival: Survival | None
+    forecast: Forecast | None  # None where no tree is left standing
+    sweeps: pd.DataFrame | None
+    published_scores: pd.DataFrame | None
+
+    @property
+    def survivors(self) -> pd.DataFrame:
+        return self.comparison.rows
+
+    @property
+    def groups(self) -> list[str]:
+        """The largest first, and “other” last."""
+        sizes = self.survivors.groupby("group").size()
+        return sorted(sizes.index, key=lambda group: (group == self.data.groups.rest, -sizes[group]))
+
+    @property
+    def headlines(self) -> list[Headline]:
+        score = self.comparison.scores.loc[self.comparison.recommended]
+        return [
+            Headline("Mean growth", f"{self.survivors[RESPONSE].mean():.2f} cm/yr", "In DBH, of the survivors."),
+            Headline("Typical error", f"{score['rmse']:.2f} cm/yr", "Held-out RMSE of the recommended model."),
+            Headline(
+                "R²", f"{score['r2']:.2f}", "The share of the differences between held-out trees that it explains."
+            ),
+            Headline("Increments used", f"{len(self.survivors):,}", "One for each surviving tree and period."),
+        ]
+
+    @property
+    def notes(self) -> list[str]:
+        notes, r2 = super().notes, self.comparison.scores.loc[self.comparison.recommended, "r2"]
+        if r2 < USUAL_R2[0]:
+            notes.append("Size, competition and species explain little here: projections are close to mean growth.")
+        elif r2 < USUAL_R2[1]:
+            notes.append(
+                "An R² of about 0.2 is normal for the growth of single trees, and the paper has 0.10 to 0.39. "
+                "A stand's mean growth is known far better than one tree's."
+            )
+        for names, why in [
+            (self.offer.constant, "because they do not vary"),
+            (self.offer.too_few_plots, f"because they need {MIN_VISITS} plots or periods"),
+        ]:
+            if names:
+                notes.append(f"Inputs left out {why}: {', '.join(name.removeprefix('input:') for name in names)}.")
+        learner = next((fit for fit in self.comparison.fitted.values() if isinstance(fit, FittedPerGroup)), None)
+        if learner and (small := [group for group in self.groups if group not in learner.own]):
+            notes.append(
+                f"Groups of under {MIN_GROUP_TREES} trees use the linear model in place of a network or ANFIS: "
+                f"{'; '.join(small)}."
+            )
+        return notes
+
+    @cached_property
+    def projection(self) -> Projection | None:
+        """Of the file's own plots, from their last measurement."""
+        return self.forecast.project(self.settings) if self.forecast else None
+
+    @cached_property
+    def increments(self) -> pd.DataFrame:
+        shown = ["row", "row_end", *PLOT_LABELS, "tree", "species", "group", "dbh_cm", "dbh_end_cm", "interval_years"]
+        table = self.survivors.filter([*shown, RESPONSE, "bal_m2_ha", *OF_PLOT.values(), "expansion_trees_ha"])
+        return table.astype({"row_end": int}).sort_values("row", ignore_index=True)
+
+    @cached_property
+    def species_groups(self) -> pd.DataFrame:
+        table = self.survivors.groupby(["group", "species"])[RESPONSE].agg(trees="size", mean_growth_cm_year="mean")
+        return table.sort_values("trees", ascending=False, kind="stable").reset_index()
+
+    @cached_property
+    def tree_summary(self) -> pd.DataFrame:
+        return tree_summary(self.survivors)
+
+    @cached_property
+    def plot_summary(self) -> pd.DataFrame:
+        return plot_summary(self.data.starts)
+
+    @cached_property
+    def group_scores(self) -> pd.DataFrame:
+        return group_scores(self.comparison)
+
+    @property
+    def fuzzy_systems(self) -> dict[str, FuzzySystem]:
+        """By group. As published, the system of data set A stands for its four."""
+        fit = self.comparison.fitted.get("anfis")
+        own = fit.own if isinstance(fit, FittedPerGroup) else {}
+        return {group: FuzzySystem(own[group].members[0]) for group in self.groups if group in own}
+
+    @cached_property
+    def rules(self) -> pd.DataFrame | None:
+        fit = self.comparison.fitted.get("anfis")
+        return rules_table(fit, self.survivors) if isinstance(fit, FittedPerGroup) else None
+
+    def own_tables(self) -> dict[str, pd.DataFrame]:
+        projected = self.projection.own_tables() if self.projection else {}
+        tables = {
+            **self.comparison.tables,
+            "reconciliation": self.data.reconciliation,
+            "increments": self.increments,
+            "group_scores": self.group_scores,
+            "published_scores": self.published_scores,
+            "species_groups": self.species_groups,
+            "tree_summary": self.tree_summary,
+            "plot_summary": self.plot_summary,
+            "response_curves": self.curves,
+            "anfis_rules": self.rules,
+            "sweeps": self.sweeps,
+            "survival_coefficients": self.survival.coefficients if self.survival else None,
+            "survival_by_size": self.survival.by_size if self.survival else None,
+            **{f"own_{stem}": table for stem, table in projected.items()},
+        }
+        return {stem: table for stem, table in tables.items() if table is not None}

@@ -1,0 +1,74 @@
+"""Tables that describe the trees, the plots and each group's models."""
+
+import numpy as np
+import pandas as pd
+
+from forest_core.comparison.metrics import scores
+from forest_core.comparison.outcome import Comparison
+from forest_core.increment.group_models import FittedPerGroup
+from forest_core.increment.inputs import MEASURED_COLUMNS, OF_PLOT
+from forest_core.increment.linear import RESPONSE
+from forest_core.tables.names import readable
+
+CURVE_POINTS, CURVE_TREES = 30, 25
+CURVE_AXES = {"DBH": "dbh_cm", "BAL": "bal_m2_ha"}
+
+
+def tree_summary(survivors: pd.DataFrame) -> pd.DataFrame:
+    """The paper's Table 1."""
+    groups = survivors.groupby("group")
+    counts = {"species": groups["species"].nunique(), "trees": groups.size()}
+    tables = [
+        pd.DataFrame(counts).assign(variable=readable(name)).join(_statistics(groups[column]))
+        for name, column in [
+            ("dbh_at_start_cm", "dbh_cm"),
+            ("dbh_at_end_cm", "dbh_end_cm"),
+            ("growth_cm_year", RESPONSE),
+        ]
+    ]
+    return pd.concat(tables).sort_index(kind="stable").reset_index()
+
+
+def plot_summary(starts: pd.DataFrame) -> pd.DataFrame:
+    """The paper's Table 2, over every tree alive at the start."""
+    visits = starts.groupby("visit")
+    variables = {"density_trees_ha": visits["expansion_trees_ha"].sum()}
+    variables |= {name: starts[name] for name in ("dbh_cm", "bal_m2_ha")}
+    variables |= {name: visits[name].first() for name in OF_PLOT.values()}
+    table = _statistics(pd.concat(variables).groupby(level=0, sort=False))
+    return table.rename(index=readable).rename_axis("variable").reset_index()
+
+
+def _statistics(grouped: "pd.api.typing.SeriesGroupBy") -> pd.DataFrame:
+    return grouped.agg(minimum="min", mean="mean", maximum="max", std_deviation="std")
+
+
+def group_scores(comparison: Comparison) -> pd.DataFrame:
+    """The held-out scores within each group, and the inputs that its network and ANFIS took."""
+    lines = []
+    for group, positions in comparison.rows.groupby("group").indices.items():
+        for key in comparison.ranked:
+            score = scores(comparison.observed[positions], comparison.held_out[key].to_numpy()[positions])
+            fit = comparison.fitted[key]
+            names = fit.own[group].inputs.names if isinstance(fit, FittedPerGroup) and group in fit.own else ()
+            inputs = ", ".join(name.removeprefix("input:") for name in names)
+            lines.append((group, key, len(positions), score["rmse"], score["bias"], score["r2"], inputs))
+    table = pd.DataFrame(lines, columns=["group", "model", "trees", "rmse_cm_year", "bias_cm_year", "r2", "inputs"])
+    return table.replace(-np.inf, np.nan)
+
+
+def response_curves(comparison: Comparison) -> pd.DataFrame:
+    """Mean growth of typical trees of each group as DBH or BAL varies, the other being held at the group's median."""
+    cells = []
+    for _, trees in comparison.rows.groupby("group"):
+        typical = trees.sort_values("species", kind="stable").iloc[
+            np.linspace(0, len(trees) - 1, CURVE_TREES).astype(int)
+        ]
+        typical = typical.assign(**trees[MEASURED_COLUMNS].median())
+        for against, column in CURVE_AXES.items():
+            values = np.repeat(np.linspace(*trees[column].quantile([0.01, 0.99]), CURVE_POINTS), CURVE_TREES)
+            varied = typical.iloc[np.tile(np.arange(CURVE_TREES), CURVE_POINTS)]
+            cells.append(varied.assign(**{column: values}, against=against))
+    grid, keys = pd.concat(cells, ignore_index=True), ["group", "model", "against", *CURVE_AXES.values()]
+    curves = [grid.assign(model=key, **{RESPONSE: comparison.fitted[key].predict(grid)}) for key in comparison.ranked]
+    return pd.concat(curve[[*keys, RESPONSE]] for curve in curves).groupby(keys, sort=False).mean().reset_index()
