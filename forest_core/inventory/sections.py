@@ -91,8 +91,18 @@ def _check_jumps(table: CheckedTable, breast_height_m: float) -> CheckedTable:
     table = table.exclude(
         rows["section_diameter_cm"] > allowed, f"{name} jumps far above the tree's DBH", "Correct it."
     )
+    table = table.exclude(_is_slip(table.rows), f"{name} is far from the sections on both sides of it", "Correct it.")
     table = table.with_rows(table.rows.assign(jumps_upward=jumps(table.rows, JUMP_SHARE)))
     if table.rows["jumps_upward"].any():
         where = name_rows(table.rows["row"][table.rows["jumps_upward"]])
         return table.warn(f"{name} jumps upward in {where}. Knots and forks do that, so they are kept; check them.")
     return table
+
+
+def _is_slip(sections: pd.DataFrame) -> pd.Series:
+    """Far thicker or thinner than both its neighbours, as a slipped decimal mark makes it."""
+    diameter_cm = sections["section_diameter_cm"]
+    by_tree = diameter_cm.groupby(sections["tree_number"])
+    below_cm, above_cm = by_tree.shift(1), by_tree.shift(-1)
+    bulges = diameter_cm > (1 + GROSS_JUMP_SHARE) * np.maximum(below_cm, above_cm) + JUMP_CM
+    return bulges | (np.minimum(below_cm, above_cm) > (1 + GROSS_JUMP_SHARE) * diameter_cm + JUMP_CM)

@@ -13,8 +13,8 @@ Diameter = Callable[[pd.DataFrame, np.ndarray], np.ndarray]
 """From n trees and (n, k) heights in m to (n, k) diameters in cm."""
 
 # Knots lie closest where a stem bends most: in the butt swell, just above it, and at the tip.
-BUTT_KNOTS = np.array([0, 0.04, 0.08, 0.15, 0.23, 0.38, 0.55, 0.77])  # shares of breast height
-UPPER_KNOTS = np.r_[0, 0.01, 0.025, 0.045, 0.07, np.linspace(0.1, 0.9, 21), 0.925, 0.95, 0.97, 0.985, 0.995, 1]
+BUTT_KNOTS = np.array([0, 0.05, 0.1, 0.15, 0.2, 0.3, 0.5, 0.7, 1]) / 1.3  # shares of breast height
+UPPER_KNOTS = (1 - np.cos(np.linspace(0, np.pi, 33))) / 2  # shares of the length above it
 BREAST_KNOT = len(BUTT_KNOTS)
 ROUNDING_CM = 1e-10
 

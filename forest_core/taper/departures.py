@@ -1,0 +1,74 @@
+"""How single trees depart from a model's profile. That gives its band, and adjusts it to one measured diameter."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.ndimage import map_coordinates
+
+from forest_core.inventory.stems import Stems
+from forest_core.taper.fitting import RESPONSE
+
+GRID = np.linspace(0, 1, 31) ** 1.5  # relative heights, closest in the butt swell
+BAND_LEVEL = 0.95
+MAX_CLASSES, MIN_CLASS_SECTIONS = 12, 40
+MIN_NOISE_SHARE = 0.1  # of the mean variance: a tape errs even where the trees of a small file happen to agree
+
+
+@dataclass(frozen=True, eq=False)
+class Departures:
+    """Of (measured − held-out prediction) / DBH, along the relative height."""
+
+    covariance: np.ndarray  # between the heights of `GRID`
+    noise: float  # the variance that belongs to one measurement alone
+    class_heights: np.ndarray
+    class_limits: np.ndarray  # (low, high) × classes
+
+    @classmethod
+    def of(cls, sections: pd.DataFrame, predicted_cm: np.ndarray) -> "Departures":
+        """Sections come in order of tree, then height."""
+        z = relative_heights(sections)
+        departure = (sections[RESPONSE].to_numpy() - predicted_cm) / sections["dbh_cm"].to_numpy()
+        curves = _on_grid(sections["tree_number"].to_numpy(), z, departure)
+        covariance = curves.T @ curves / len(curves)
+        variance = np.mean(departure**2)
+        noise = max(variance - np.interp(z, GRID, np.diag(covariance)).mean(), MIN_NOISE_SHARE * variance, 1e-12)
+        classes = np.array_split(np.argsort(z), int(np.clip(len(z) // MIN_CLASS_SECTIONS, 1, MAX_CLASSES)))
+        tails = [(1 - BAND_LEVEL) / 2, (1 + BAND_LEVEL) / 2]
+        limits = np.array([np.quantile(departure[part], tails, method="weibull") for part in classes]).T
+        return cls(covariance, noise, np.array([z[part].mean() for part in classes]), limits)
+
+    def carried(self, from_z: np.ndarray, to_z: np.ndarray) -> np.ndarray:
+        """The share of a departure measured at one height to expect at another: its best linear predictor."""
+        return self._between(from_z, to_z) / (self._between(from_z, from_z) + self.noise)
+
+    def adjusted(self, stems: Stems, height_m: float, diameter_cm: float) -> Stems:
+        """One stem, given its diameter at one height."""
+        z, at_z = stems.heights_m[0] / stems.total_height_m, height_m / stems.total_height_m
+        surprise_cm = diameter_cm - stems.diameter_at(height_m)
+        return stems.with_diameters(stems.diameters_cm + self.carried(at_z, z) * surprise_cm)
+
+    def band_cm(self, stems: Stems, dbh_cm: float, measured_at_m: float | None = None) -> np.ndarray:
+        """Low and high diameters at one stem's knots; narrower once a diameter has been measured."""
+        z = stems.heights_m[0] / stems.total_height_m
+        reach = np.array([np.interp(z, self.class_heights, limits) for limits in self.class_limits])
+        if measured_at_m is not None:
+            at_z = measured_at_m / stems.total_height_m
+            reach *= np.sqrt(1 - self.carried(at_z, z) * self.carried(z, at_z))
+        return np.where(z < 1, stems.diameters_cm[0] + dbh_cm * reach, 0).clip(min=0)
+
+    def _between(self, one_z: np.ndarray, other_z: np.ndarray) -> np.ndarray:
+        steps = [np.interp(z, GRID, np.arange(len(GRID))) for z in np.broadcast_arrays(one_z, other_z)]
+        return map_coordinates(self.covariance, steps, order=1, mode="nearest")
+
+
+def relative_heights(sections: pd.DataFrame) -> np.ndarray:
+    return sections["section_height_m"].to_numpy() / sections["height_m"].to_numpy()
+
+
+def _on_grid(tree: np.ndarray, z: np.ndarray, departure: np.ndarray) -> np.ndarray:
+    """Trees × `GRID`: straight lines between the sections, level below them, and fading to nothing at the tip."""
+    _, first, position = np.unique(tree, return_index=True, return_inverse=True)
+    lowest, highest = z[first, None], np.maximum.reduceat(z, first)[:, None]
+    wanted = 2 * np.arange(len(first))[:, None] + GRID.clip(lowest, highest)
+    return np.interp(wanted, 2 * position + z, departure) * np.minimum((1 - GRID) / (1 - highest), 1)

@@ -1,0 +1,173 @@
+"""The outcome of a taper comparison."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from forest_core.analysis.result import ComparedResult, Headline
+from forest_core.comparison.uncertainty import FittedRange
+from forest_core.errors import InputError
+from forest_core.inventory.stems import Stems
+from forest_core.models.strata import FittedPerStratum
+from forest_core.taper.accuracy import Accuracy
+from forest_core.taper.bark import Bark
+from forest_core.taper.contenders import has_strata, tree_columns
+from forest_core.taper.explorer import TreeView, check_size, is_plausible
+from forest_core.taper.fitting import RESPONSE, FittedTaperEquation, TaperEquation
+from forest_core.taper.profiles import FittedProfile
+from forest_core.taper.published import PublishedScores
+from forest_core.taper.settings import TaperSettings
+
+SIZES = {"small": 0.1, "medium": 0.5, "large": 0.9}  # quantiles of DBH
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class TaperResult(ComparedResult):
+    settings: TaperSettings
+    accuracy: Accuracy
+    bark: Bark | None
+    published: PublishedScores | None
+
+    @property
+    def trees(self) -> pd.DataFrame:
+        return self.accuracy.trees
+
+    @cached_property
+    def tree_columns(self) -> list[str]:
+        return tree_columns(self.data)
+
+    @property
+    def headlines(self) -> list[Headline]:
+        errors = self.accuracy.stem_errors.set_index("model").loc[self.comparison.recommended]
+        return [
+            Headline("Diameter error", f"{errors['diameter_rmse_cm']:.2f} cm", "Held-out RMSE, over all sections."),
+            Headline("Volume error", f"{errors['volume_rmse_percent']:.1f}%", "Held-out RMSE of one stem's volume."),
+            Headline("Volume bias", f"{errors['volume_bias_percent']:+.2f}%", "Positive is an overestimate."),
+            Headline("Trees used", f"{len(self.trees):,}", f"With {len(self.data.rows):,} sections in all."),
+        ]
+
+    @property
+    def notes(self) -> list[str]:
+        notes = super().notes
+        if "current" in self.comparison.fitted:
+            notes.append("Your equation is used as typed. If it was fitted on these same trees, its score flatters it.")
+        if self.data.has("bark") and not self.bark:
+            notes.append(f"{self.data.describe('bark')} covers too little of the stems to give profiles under bark.")
+        fits = {key: self._profile(key).fitted for key in self.comparison.fitted}
+        own = {key: len(fit.own) for key, fit in fits.items() if isinstance(fit, FittedPerStratum)}
+        if own and min(own.values()) < (strata := self.trees["stratum"].nunique()):
+            counts = "; ".join(f"{self.labels[key]}: {count}" for key, count in own.items())
+            notes.append(f"Only the larger of the {strata:,} strata have a fit of their own ({counts}).")
+        return notes
+
+    def stems(self, trees: pd.DataFrame, key: str | None = None, under_bark: bool = False) -> Stems:
+        """For any frame with `dbh_cm`, `height_m` and the other inputs. No `stratum` counts as an unseen one."""
+        known = trees if "stratum" in trees else trees.assign(stratum="")
+        stems = self._profile(self.comparison.chosen(key or self.model)).stems(known[self.tree_columns])
+        return self._bark().peel(stems) if under_bark else stems
+
+    def explore(
+        self,
+        tree: pd.DataFrame,
+        under_bark: bool = False,
+        upper: tuple[float, float] | None = None,
+        rivals: Sequence[str] | None = None,
+    ) -> TreeView:
+        """`tree` is one row. `upper` is a height in m and the diameter measured there over bark, in cm.
+
+        `rivals` are drawn beside the model in use: all of them, unless told.
+        """
+        check_size(tree, self.settings.breast_height_m)
+        keys = dict.fromkeys([self.model, *(self.comparison.ranked if rivals is None else rivals)])
+        profiles = {key: self.stems(tree, key) for key in keys}
+        if "tree_number" not in tree:
+            profiles = {key: stem for key, stem in profiles.items() if is_plausible(stem, tree)}
+        if self.model not in profiles:
+            raise InputError(f"{self.labels[self.model]} gives no real stem for a tree so unlike the felled ones.")
+        departures, dbh_cm, cautions = self.accuracy.departures, tree["dbh_cm"].item(), self._cautions(tree)
+        if upper:
+            cautions += self._check_upper(profiles[self.model], dbh_cm, *upper)
+            profiles = {key: departures[key].adjusted(stem, *upper) for key, stem in profiles.items()}
+        stem = profiles[self.model]
+        band_cm = departures[self.model].band_cm(stem, dbh_cm, upper[0] if upper else None)
+        if under_bark:
+            profiles = {key: self._bark().peel(one) for key, one in profiles.items()}
+            band_cm = self._bark().under(band_cm, stem.heights_m / stem.total_height_m)
+        return TreeView(profiles, self.model, under_bark, band_cm, self._measured(tree, under_bark), upper, cautions)
+
+    @property
+    def equations(self) -> dict[str, TaperEquation]:
+        """The form of each equation that took part, best first."""
+        fits = {key: self._profile(key).fitted for key in self.comparison.ranked}
+        pooled = {key: fit.pooled if isinstance(fit, FittedPerStratum) else fit for key, fit in fits.items()}
+        return {key: fit.equation for key, fit in pooled.items() if isinstance(fit, FittedTaperEquation)}
+
+    def felled_tree(self, number: int) -> pd.DataFrame:
+        return self.trees.loc[[number]].reset_index()
+
+    def three_trees(self, stratum: str | None = None) -> dict[str, pd.DataFrame]:
+        """A small, a medium and a large felled tree."""
+        dbh_cm = (self.trees[self.trees["stratum"] == stratum] if stratum else self.trees)["dbh_cm"]
+        return {size: self.felled_tree((dbh_cm - dbh_cm.quantile(at)).abs().idxmin()) for size, at in SIZES.items()}
+
+    def own_tables(self) -> dict[str, pd.DataFrame]:
+        tables = self.comparison.tables | {
+            "leaderboard": self.leaderboard,
+            "stem_errors": self.accuracy.stem_errors,
+            "stem_volumes": self.accuracy.stem_volumes,
+            "upper_diameter_gain": self.accuracy.upper_diameter_gain,
+        }
+        if has_strata(self.data):
+            tables["stratum_scores"] = self.accuracy.stratum_scores
+        if self.bark:
+            tables["bark"] = pd.DataFrame({"parameter": ["b0", "b1", "b2", "b3"], "estimate": self.bark.estimates})
+        if self.published:
+            tables |= {"published_scores": self.published.scores, "published_wilcoxon": self.published.wilcoxon}
+        return tables
+
+    @property
+    def leaderboard(self) -> pd.DataFrame:
+        volume_errors = self.accuracy.stem_errors[["model", "volume_rmse_percent", "volume_bias_percent"]]
+        return self.comparison.leaderboard.merge(volume_errors, how="left")
+
+    def _profile(self, key: str) -> FittedProfile:
+        profile = self.comparison.fitted[key]
+        assert isinstance(profile, FittedProfile)
+        return profile
+
+    def _bark(self) -> Bark:
+        if not self.bark:
+            raise InputError("Under bark needs the bark thickness along the stems. Choose a column for `bark`.")
+        return self.bark
+
+    def _measured(self, tree: pd.DataFrame, under_bark: bool) -> pd.DataFrame | None:
+        if "tree_number" not in tree:
+            return None
+        sections = self.data.rows[self.data.rows["tree_number"] == tree["tree_number"].item()]
+        return sections.assign(diameter_cm=sections[RESPONSE] - (2 * sections["bark_cm"] if under_bark else 0))
+
+    def _cautions(self, tree: pd.DataFrame) -> list[str]:
+        def with_slenderness(trees: pd.DataFrame) -> pd.DataFrame:
+            return trees.filter(self.tree_columns).assign(slenderness=trees["height_m"] / trees["dbh_cm"])
+
+        tree = with_slenderness(tree)
+        seen = FittedRange.of(with_slenderness(self.trees), list(tree.columns))
+        if not (seen.outside(tree) | seen.unseen(tree)).any():
+            return []
+        spans = "DBH of {:.1f} to {:.1f} cm, heights of {:.1f} to {:.1f} m and {:.2f} to {:.2f} m of height per cm"
+        limits = np.ravel([seen.spans[name] for name in ("dbh_cm", "height_m", "slenderness")])
+        return [f"This is an extrapolation: no felled tree was like it. They had a {spans.format(*limits)}."]
+
+    def _check_upper(self, stem: Stems, dbh_cm: float, height_m: float, diameter_cm: float) -> list[str]:
+        if not self.settings.breast_height_m < height_m < stem.total_height_m.item():
+            raise InputError(f"An upper diameter is taken between breast height and the tip, not at {height_m:g} m.")
+        if not 0 < diameter_cm <= 1.1 * dbh_cm:
+            raise InputError(f"An upper diameter of {diameter_cm:g} cm does not suit a DBH of {dbh_cm:.1f} cm.")
+        band_cm = self.accuracy.departures[self.model].band_cm(stem, dbh_cm)
+        low_cm, high_cm = TreeView({"": stem}, "", band_cm=band_cm).diameter_limits_cm(height_m)
+        if low_cm <= diameter_cm <= high_cm:
+            return []
+        return [f"Most trees of this size have {low_cm:.1f} to {high_cm:.1f} cm there. Check the upper diameter."]

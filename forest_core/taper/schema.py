@@ -1,0 +1,23 @@
+"""The felled trees, with one row per measured section."""
+
+from forest_core.tables import roles
+from forest_core.tables.proportions import BARK_SHARE, SLENDERNESS
+from forest_core.tables.schema import Field, Schema
+
+SCHEMA = Schema(
+    fields=(
+        Field(roles.FOLD),
+        Field(roles.SITE),
+        Field(roles.STAND),
+        Field(roles.PLOT),
+        Field(roles.STRATUM, aliases="region regiao provenance procedencia", combined=roles.STRATUM_PARTS),
+        Field(roles.TREE, required=True),
+        Field(roles.DBH),
+        Field(roles.HEIGHT, required=True),
+        Field(roles.SECTION_HEIGHT, required=True),
+        Field(roles.SECTION_DIAMETER, required=True),
+        Field(roles.BARK, blank_allowed=True),
+        Field(roles.INPUT),
+    ),
+    proportions=(SLENDERNESS, BARK_SHARE),
+)
