@@ -14,8 +14,11 @@ st.markdown(
 
 for entry in CATALOG.values():
     with st.container(border=True, gap="xsmall"):
-        st.page_link(f"pages/{entry.page}.py", label=f"**{entry.title}** →")
-        st.markdown(f"##### {entry.question}", anchors=False)
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.markdown(f"#### :primary[{entry.title}]", anchors=False, width="stretch")
+            if st.button("Open", key=entry.key, icon=":material/arrow_forward:", icon_position="right"):
+                st.switch_page(f"pages/{entry.page}.py")
+        st.markdown(f"**{entry.question}**")
         st.markdown(f"You need: {entry.needs[0].lower()}{entry.needs[1:]}")
         st.caption(f"After the paper *{entry.paper}*.")
 

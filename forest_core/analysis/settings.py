@@ -77,8 +77,9 @@ def dead_codes_setting(place: Place = "main") -> Any:
     return setting(None, "Codes of dead or missing trees", "Status codes are never guessed.", place)
 
 
-def breast_height_setting() -> Any:
-    return setting(1.3, "Breast height (m)", "1.3 m in most countries, 1.2 m in Korea, 1.37 m in the US.", ge=0.5, le=2)
+def breast_height_setting(place: Place = "more") -> Any:
+    description = "1.3 m in most countries, 1.2 m in Korea, 1.37 m in the US."
+    return setting(1.3, "Breast height (m)", description, place, ge=0.5, le=2)
 
 
 def parse_settings(form: type[Form], values: Mapping[str, Any]) -> Form:

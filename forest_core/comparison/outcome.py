@@ -161,7 +161,8 @@ class Comparison:
         )
 
     def _lead_over(self, key: str) -> str:
-        return f"{self.scores.loc[key, 'gap'] / self.scores.loc[key, 'rmse']:.1%}"
+        lead = self.scores.loc[key, "gap"] / self.scores.loc[key, "rmse"]
+        return f"{lead:.1%}" if lead >= 0.001 else "under 0.1%"
 
     @property
     def notes(self) -> list[str]:

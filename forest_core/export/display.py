@@ -8,10 +8,19 @@ import pandas as pd
 from forest_core.tables.names import readable
 
 KEY_COLUMNS = ("model", "other_model", "method", "parameter", "scheme", "trait")
+MIXED_COLUMNS = (
+    "estimate",
+    "std_error",
+    "bias_correction",
+    "measured",
+    "predicted",
+    "reml",
+    "anova",
+)  # a new quantity in each row
 
 
 def for_reading(table: pd.DataFrame, labels: Mapping[str, str]) -> tuple[pd.DataFrame, dict[str, str]]:
-    """The table with readable headers and keys, and a printf format for each column of fractions."""
+    """The table with readable headers and keys, and a format such as `,.2f` for each column of fractions."""
     shown = table.assign(**{name: table[name].replace(dict(labels)) for name in KEY_COLUMNS if name in table})
     headers = pd.Series([readable(str(name)) for name in table.columns], dtype=str)
     shown = shown.set_axis(headers.str.cat([" " * n for n in headers.groupby(headers).cumcount()]), axis=1)
@@ -25,10 +34,11 @@ def for_reading(table: pd.DataFrame, labels: Mapping[str, str]) -> tuple[pd.Data
 def number_format(values: pd.Series, name: str = "") -> str:
     """Three or four digits of the typical value, and no decimals that are always zero."""
     sizes = values[np.isfinite(values) & (values != 0)].abs()
-    if name in ("estimate", "std_error", "bias_correction"):
-        return "%.5g"
-    if name == "p" or name.startswith("p_"):
-        return "%.4f"
+    if name.endswith(MIXED_COLUMNS):
+        return ".5g"
+    if name == "p" or name.startswith("p_") or name.endswith("_r2"):
+        return ".4f"
     typical = sizes.quantile(0.75) if len(sizes) else 1
     decimals = int(np.clip(2 - np.floor(np.log10(typical)), 0, 2 if name.endswith("percent") else 8))
-    return f"%.{next((n for n in range(decimals) if np.allclose(sizes, sizes.round(n), rtol=1e-9)), decimals)}f"
+    decimals = next((n for n in range(decimals) if np.allclose(sizes, sizes.round(n), rtol=1e-9)), decimals)
+    return f"{',' * bool(sizes.max() >= 10_000)}.{decimals}f"

@@ -40,7 +40,7 @@ def report_html(analysis_key: str, result: Result) -> bytes:
 def _table_section(stem: str, table: pd.DataFrame, labels: Mapping[str, str]) -> dict[str, object]:
     limit = MAX_EXCLUDED_ROWS if stem.endswith("excluded_rows") else MAX_TABLE_ROWS
     shown, formats = for_reading(table.head(limit), labels)
-    formatters = {header: form.__mod__ for header, form in formats.items()}
+    formatters = {header: f"{{:{form}}}".format for header, form in formats.items()}
     return {
         "stem": stem,
         "title": readable(stem),

@@ -37,7 +37,7 @@ def plotting_script() -> str:
 def chart(title: str, reading: str, traces: Sequence[Any], x: str = "", y: str = "", **layout: Any) -> Chart:
     """`x` and `y` are column names such as `dbh_cm`, or ready text. `xaxis` and `yaxis` add to the house style."""
     axes = {
-        name: AXIS | {"title": {"standoff": 8, "text": plain(readable(text))}} | layout.pop(name, {})
+        name: AXIS | {"title": {"standoff": 14, "text": plain(readable(text))}} | layout.pop(name, {})
         for name, text in (("xaxis", x), ("yaxis", y))
     }
     house_style = {

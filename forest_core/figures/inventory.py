@@ -4,7 +4,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from forest_core.figures.chart import Chart, chart, identify, plain, points, thin, vertical_guide, whiskers
-from forest_core.figures.palette import BLUE, GREEN, GREY, ORANGE
+from forest_core.figures.palette import BLUE, GREEN, GREY, ORANGE, faded
 from forest_core.inventory.result import Inventory
 
 MAX_STRATA = 25
@@ -17,7 +17,7 @@ def stratum_means(inventory: Inventory) -> Chart:
         y=[*(plain(name) for name in shown["stratum"][:-1]), "<b>Whole forest</b>"],
         x=shown["mean_m3_ha"],
         orientation="h",
-        marker={"color": [BLUE] * (len(shown) - 1) + [GREEN]},
+        marker={"color": [faded(BLUE, 0.45)] * (len(shown) - 1) + [faded(GREEN, 0.55)]},
         error_x=whiskers(shown["mean_m3_ha"], shown["low_m3_ha"], shown["high_m3_ha"]),
         customdata=shown["plots"],
         hovertemplate="%{y}: %{x:.1f} m³/ha from %{customdata} plots<extra></extra>",

@@ -9,7 +9,7 @@ import pandas as pd
 from forest_core.analysis.definition import with_fitted_inputs
 from forest_core.errors import InputError
 from forest_core.tables.checked import CheckedTable
-from forest_core.tables.checking import LABEL_JOINER
+from forest_core.tables.checking import join_labels
 from forest_core.tables.headers import words
 from forest_core.tables.identity import group_numbers
 from forest_core.tables.names import readable
@@ -62,8 +62,7 @@ def in_models_terms(table: CheckedTable, calibration: Calibration) -> tuple[Chec
     for known in calibration.data.parts("stratum"):
         trees[known] = _respelt(live[matched[known]], calibration.trees[known]) if matched else ""
     if known_parts := calibration.data.parts("stratum"):
-        first, *others = (trees[name] for name in known_parts)
-        trees["stratum"] = first.str.cat(others, sep=LABEL_JOINER) if others else first
+        trees["stratum"] = join_labels(trees[name] for name in known_parts)
         if not matched and any(name.startswith("stratum") for name in calibration.model.needs):
             table = table.warn(
                 f"The model knows {calibration.data.describe('stratum')}, and this file has no such columns, so every "
@@ -93,4 +92,4 @@ def match_strata(table: CheckedTable, fitted_on: CheckedTable) -> dict[str, str]
 def _respelt(labels: pd.Series, known: pd.Series) -> pd.Series:
     spelling = {label.lower(): label for label in known.unique()}
     changes = {label: usual for label in labels.unique() if (usual := spelling.get(label.lower(), label)) != label}
-    return labels.replace(changes)
+    return labels.replace(changes) if changes else labels

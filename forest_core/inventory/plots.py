@@ -7,7 +7,7 @@ from forest_core.errors import InputError
 from forest_core.inventory.geometry import cross_section_m2
 from forest_core.inventory.settings import InventorySettings
 from forest_core.tables.checked import CheckedTable
-from forest_core.tables.checking import LABEL_JOINER
+from forest_core.tables.checking import join_labels
 from forest_core.tables.identity import identifying_columns
 from forest_core.tables.status import has_code
 
@@ -77,6 +77,4 @@ def _sampling_strata(
 
 
 def _joined(plots: pd.DataFrame, columns: list[str]) -> pd.Series:
-    if not columns:
-        return pd.Series("", plots.index, dtype=str)
-    return plots[columns[0]].str.cat(plots[columns[1:]], sep=LABEL_JOINER) if columns[1:] else plots[columns[0]]
+    return join_labels(plots[name] for name in columns) if columns else pd.Series("", plots.index, dtype=str)

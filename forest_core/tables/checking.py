@@ -1,6 +1,8 @@
 """Converts a raw table's mapped columns and checks every cell."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 import pandas as pd
@@ -36,9 +38,8 @@ def check_table(schema: Schema, table: RawTable, columns: Columns, sort: bool = 
     for name, mapped in columns.items():
         field = schema.field(name)
         parts = {column.header: _read_column(field, column, table, faults, notes) for column in mapped}
-        first, *others = parts.values()
         if field.role not in (TRAIT, INPUT):
-            values[field.role.column] = first.str.cat(others, sep=LABEL_JOINER) if others else first
+            values[field.role.column] = join_labels(parts.values())
         if field.role in ROLES_WITH_PARTS:
             values |= {f"{name}:{header}": part for header, part in parts.items()}
 
@@ -51,6 +52,10 @@ def check_table(schema: Schema, table: RawTable, columns: Columns, sort: bool = 
     _refuse_broken_proportions(schema, checked)
     checked = _act_on_faults(schema, checked, faults)
     return checked.with_rows(checked.rows.sort_values([*values, "row"]) if sort else checked.rows)
+
+
+def join_labels(parts: Iterable[pd.Series]) -> pd.Series:
+    return reduce(lambda joined, part: joined + LABEL_JOINER + part, parts)
 
 
 def _refuse_incomplete_mapping(schema: Schema, table: RawTable, columns: Columns) -> None:
@@ -133,6 +138,8 @@ def _labels(field: Field, cells: pd.Series, notes: list[str]) -> pd.Series:
     """As typed, except that spellings which differ only in case or spacing become the commonest one."""
     if field.role not in ROLES_WHERE_NA_IS_A_NAME:
         cells = cells.mask(is_missing(cells), "")
+    if cells.str.fullmatch("([0-9]+[.,]0)?").all():
+        cells = cells.str[:-2]  # whole numbers that some program wrote as fractions
     if field.role is TREE:
         return cells
     counts = cells.value_counts().sort_index().sort_values(ascending=False, kind="stable")

@@ -32,6 +32,7 @@ SPELLINGS = {
         "CV",
         "REML",
         "ANOVA",
+        "ANFIS",
         "Pearson",
         "Spearman",
     ]
@@ -55,6 +56,10 @@ WHOLE_NAMES = {
     "high": "95% to",
     "from_m": "Site index from (m)",
     "below_m": "Below (m)",
+    "years_to_target": "Years to the target",
+    "rmse_before_cm": "RMSE without it (cm)",
+    "rmse_after_cm": "RMSE with it (cm)",
+    "held_out_r2": "Held-out R²",
     "gap": "RMSE gap",
     "gap_low": "Gap from",
     "gap_high": "Gap to",

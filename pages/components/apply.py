@@ -45,6 +45,6 @@ def apply_step(visit: Visit, result: OwnResult, title: str, needs: str, settings
         show_problem(error, TITLES | titles_of(visit.analysis.settings))
         return result
     if result.applied:
-        show_findings(result.applied.data, "applied_excluded_rows")
+        show_findings(result.applied.data, TITLES | titles_of(visit.analysis.settings), "applied_excluded_rows")
         show_answer(result.applied)
     return result

@@ -20,7 +20,7 @@ from pages.components.mapping import describe_columns, mapping_form
 from pages.components.results import csv_button, show_table
 from pages.components.settings import titles_of
 from pages.components.state import Visit, fingerprint, remember
-from pages.components.text import plain, show_step, stop_on_problem
+from pages.components.text import in_words, plain, show_step, stop_on_problem
 from pages.components.upload import TABLE_TYPES, Upload, read_upload, uploader
 
 PREVIEW_ROWS = 100
@@ -97,12 +97,12 @@ def _all_present(role_name: str, texts: list[str], table: RawTable) -> bool:
     return all(find_header(Column.parse(text, ROLES[role_name]).header, table) for text in texts)
 
 
-def show_findings(table: CheckedTable, stem: str = "excluded_rows") -> None:
+def show_findings(table: CheckedTable, titles: dict[str, str], stem: str = "excluded_rows") -> None:
     for finding in table.findings:
         if finding.level == "note":
-            st.caption(f":material/info: {plain(finding.text)}")
+            st.caption(f":material/info: {in_words(finding.text, titles)}")
     if serious := [finding for finding in table.findings if finding.level != "note"]:
-        st.warning("\n".join(f"- {plain(finding.text)}" for finding in serious))
+        st.warning("\n".join(f"- {in_words(finding.text, titles)}" for finding in serious))
     if len(table.excluded):
         with st.expander(f"Rows left out: {len(table.excluded):,} of {len(table.excluded) + len(table.rows):,}"):
             show_table(table.excluded[["row", "reason"]], stem)

@@ -11,8 +11,9 @@ from forest_core.export.csv_files import csv_bytes
 from forest_core.export.display import for_reading
 from forest_core.figures.chart import Chart
 from pages.components.navigation import SEMICOLONS
+from pages.components.settings import titles_of
 from pages.components.state import fingerprint
-from pages.components.text import plain
+from pages.components.text import in_words, plain
 
 MAX_SHOWN_ROWS = 2000
 MAX_UNSCROLLED_ROWS = 16
@@ -25,7 +26,7 @@ def show_answer(result: Result) -> None:
         for headline in result.headlines:
             st.metric(plain(headline.label), plain(headline.value), help=plain(headline.explanation), border=True)
     for note in result.notes:
-        st.caption(f":material/info: {plain(note)}")
+        st.caption(f":material/info: {in_words(note, titles_of(type(result.settings)))}")
 
 
 def show_tabs(key: str, views: Mapping[str, Callable[[], object] | None]) -> None:
@@ -69,7 +70,7 @@ def show_table(
         shown,
         hide_index=True,
         height="content" if len(shown) <= MAX_UNSCROLLED_ROWS else "auto",
-        column_config={header: st.column_config.NumberColumn(format=form) for header, form in formats.items()},
+        column_config={header: st.column_config.NumberColumn(format=f"%{form}") for header, form in formats.items()},
         placeholder="",
     )
     if len(table) > MAX_SHOWN_ROWS:

@@ -25,7 +25,7 @@ def check_step(visit: Visit, settings: Settings) -> CheckedTable:
     with stop_on_problem(TITLES | titles_of(analysis.settings)):
         key = fingerprint(table_fingerprint(visit.table), settings)
         table = remember(f"{analysis.key}.prepared", key, lambda: analysis.prepare(visit.table, settings))
-    show_findings(table)
+    show_findings(table, TITLES | titles_of(analysis.settings))
     return table
 
 

@@ -9,6 +9,7 @@ import streamlit as st
 from forest_core import InputError
 from forest_core.analysis.catalog import CATALOG
 from forest_core.app_folder import method_note
+from forest_core.tables.names import readable
 
 WORD_JOINER = "\u2060"
 
@@ -33,11 +34,14 @@ def show_step(title: str) -> None:
     st.subheader(title, anchor=False, divider="gray")
 
 
-def show_problem(error: Exception, titles: dict[str, str] | None = None) -> None:
+def in_words(message: object, titles: dict[str, str] | None = None) -> str:
     """Messages name roles and settings as the command line does; here they get the form's own `titles`."""
-    text = re.sub(r" \(`\w+`\)", "", str(error))
-    text = re.sub(r"`(\w+)`", lambda name: f"“{(titles or {}).get(name[1], name[1].replace('_', ' '))}”", text)
-    st.error(plain(text), icon=":material/error:")
+    text = re.sub(r" \(`\w+`\)", "", str(message))
+    return plain(re.sub(r"`(\w+)`", lambda name: f"“{(titles or {}).get(name[1], readable(name[1]))}”", text))
+
+
+def show_problem(error: Exception, titles: dict[str, str] | None = None) -> None:
+    st.error(in_words(error, titles), icon=":material/error:")
 
 
 @contextmanager

@@ -77,7 +77,7 @@ def test_tables_are_dressed_for_reading():
     table = pd.DataFrame({"model": ["svr"], "volume_m3": [0.123456], "total_m3": [16670.24], "age_months": [60.0]})
     shown, formats = for_reading(table, {"svr": "Support vector machine"})
     assert shown["Model"][0] == "Support vector machine"
-    assert [form % shown[header][0] for header, form in formats.items()] == ["0.123", "16670", "60"]
+    assert [format(shown[header][0], form) for header, form in formats.items()] == ["0.123", "16,670", "60"]
 
 
 def test_a_recipe_of_format_version_1_still_sets_up_a_run(tmp_path):

@@ -96,6 +96,10 @@ def test_labels_stay_as_typed_but_for_case():
     assert "“OAK” as “Oak”" in table.findings[0].text
 
 
+def test_whole_numbers_written_as_fractions_are_the_same_labels():
+    assert list(check("plot,dbh,volume\n1.0,20,0.4\n10.0,20,0.4").rows["plot"]) == ["1", "10"]
+
+
 def trees(**labels):
     return check(pd.DataFrame(labels).assign(dbh=20, volume=0.4))
 
