@@ -26,11 +26,12 @@ def colours(result: TaperResult) -> dict[str, str]:
 
 def volume_leaderboard(result: TaperResult) -> Chart:
     errors = result.accuracy.stem_errors
+    errors = errors[errors["diameter_rmse_cm"] <= comparison.FAR_BEHIND * errors["diameter_rmse_cm"].min()]
     bars = go.Bar(
         x=errors["volume_rmse_percent"],
         y=[plain(result.labels[key]) for key in errors["model"]],
         orientation="h",
-        marker={"color": list(colours(result).values())},
+        marker={"color": list(errors["model"].map(colours(result)))},
         texttemplate="%{x:.1f}",
         customdata=errors["volume_bias_percent"],
         hovertemplate="%{y}<br>RMSE %{x:.2f}%, bias %{customdata:+.2f}%<extra></extra>",

@@ -7,11 +7,11 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from forest_core.figures.chart import Chart, band, chart, guide, identify, line, plain, points
-from forest_core.figures.palette import BLUE, GREY, ORANGE, VERMILION
+from forest_core.figures.palette import BLUE, GREY, VERMILION
 from forest_core.taper.departures import BAND_LEVEL
 from forest_core.taper.explorer import TreeView
 
-WOOD = "#A58B6F"
+STEM_SHADES, PIECE_SHADES = ["#3B332B", "#6B5B4A", "#B8A58F"], ["#6E4300", "#B87700", "#FFC247"]
 HEIGHT_AXIS = "Height above the ground (m)"
 LEGEND_BELOW = {"orientation": "h", "yref": "container", "y": 0, "yanchor": "bottom", "font": {"size": 11}}
 
@@ -25,7 +25,7 @@ def profiles(view: TreeView, labels: Mapping[str, str], colours: Mapping[str, st
     return chart(
         f"Stem profile, {'under' if view.under_bark else 'over'} bark",
         f"{reading} Click a name to hide its line.",
-        profile_traces(view, labels, colours),
+        _profile_traces(view, labels, colours),
         x=HEIGHT_AXIS,
         y="diameter_cm",
         yaxis={"rangemode": "tozero"},
@@ -34,7 +34,7 @@ def profiles(view: TreeView, labels: Mapping[str, str], colours: Mapping[str, st
     )
 
 
-def profile_traces(view: TreeView, labels: Mapping[str, str], colours: Mapping[str, str]) -> list[go.Scatter]:
+def _profile_traces(view: TreeView, labels: Mapping[str, str], colours: Mapping[str, str]) -> list[go.Scatter]:
     heights_m = view.stem.heights_m[0]
     traces = [] if view.band_cm is None else [band(heights_m, view.band_cm[0], view.band_cm[1], colours[view.model])]
     for key in sorted(view.profiles, key=lambda key: key == view.model):
@@ -60,7 +60,11 @@ def solid(view: TreeView, piece_m: tuple[float, float]) -> Chart:
     from_m, to_m = piece_m
     knots_m, angles = view.stem.heights_m[0], np.linspace(0, 2 * np.pi, 33)
     parts = []
-    for low_m, high_m, colour in [(0, from_m, WOOD), (from_m, to_m, ORANGE), (to_m, view.total_height_m, WOOD)]:
+    for low_m, high_m, shades in [
+        (0, from_m, STEM_SHADES),
+        (from_m, to_m, PIECE_SHADES),
+        (to_m, view.total_height_m, STEM_SHADES),
+    ]:
         if low_m < high_m:
             heights_m = np.unique(knots_m.clip(low_m, high_m))
             radius_cm = view.stem.diameter_at(heights_m[None])[0] / 2
@@ -70,13 +74,14 @@ def solid(view: TreeView, piece_m: tuple[float, float]) -> Chart:
                 z=np.outer(heights_m, np.ones(len(angles))).round(3),
                 text=np.repeat([f"{2 * radius:.1f} cm" for radius in radius_cm], len(angles)).reshape(-1, len(angles)),
                 hovertemplate="%{text} at %{z:.1f} m<extra></extra>",
-                colorscale=[[0, colour], [1, colour]],
+                surfacecolor=np.outer(np.ones(len(heights_m)), np.cos(angles)).round(2),
+                colorscale=shades,
                 showscale=False,
-                lighting={"ambient": 0.55, "diffuse": 0.8, "specular": 0.1},
+                lighting={"ambient": 1, "diffuse": 0, "specular": 0},  # Plotly's own light fails on unequal axes
                 contours={axis: {"highlight": False} for axis in "xy"},
             )
             parts.append(surface)
-    across = {"title": {"text": ""}, "showticklabels": False, "showspikes": False}
+    across = {"title": {"text": ""}, "showticklabels": False, "showspikes": False, "showgrid": False, "zeroline": False}
     scene = {
         "xaxis": across,
         "yaxis": across,

@@ -13,6 +13,7 @@ from forest_core.tables.roles import ROLES
 MIN_SECTIONS = 3
 JUMP_SHARE, JUMP_CM = 0.1, 1.5  # a section must pass both to be more than a knot or a tape's error
 GROSS_JUMP_SHARE = 0.5
+SAPLING_CM = 5  # thinner trees taper so fast at breast height that two sections cannot vouch for the DBH
 
 
 def check_sections(table: CheckedTable, breast_height_m: float) -> CheckedTable:
@@ -31,6 +32,11 @@ def check_sections(table: CheckedTable, breast_height_m: float) -> CheckedTable:
     table = drop_repeats(table, ["tree_number", "section_height_m"], ["section_diameter_cm"], "one section of one tree")
     if table.has("height"):
         table = _exclude_above_tip(table)
+    table = table.exclude(
+        _is_slip(table.rows),
+        f"{table.describe('section_diameter')} is far from the sections on both sides of it",
+        "Correct it.",
+    )
     table = _check_dbh(table, breast_height_m) if table.has("dbh") else _interpolate_dbh(table, breast_height_m)
     table = _check_jumps(table, breast_height_m)
     return table.exclude(
@@ -67,8 +73,12 @@ def _check_dbh(table: CheckedTable, breast_height_m: float) -> CheckedTable:
         )
     thickest = table.rows.groupby("tree_number")["section_diameter_cm"].transform("max") / table.rows["dbh_cm"]
     typical = table.rows.groupby("tree_number")["section_diameter_cm"].transform("median") / table.rows["dbh_cm"]
+    # Against the file's own ratio, since sections may be under bark and DBH over it.
+    disagrees = ((ratio < 0.72 * ratio.median()) | (ratio > 1.4 * ratio.median())) & (table.rows["dbh_cm"] > SAPLING_CM)
     return table.exclude(
-        (thickest < 0.6) | (typical > 2), f"{table.describe('dbh')} is far from its tree's sections", "Correct it."
+        disagrees | (thickest < 0.6) | (typical > 2),
+        f"{table.describe('dbh')} is far from its tree's sections",
+        "Correct it.",
     )
 
 
@@ -91,7 +101,6 @@ def _check_jumps(table: CheckedTable, breast_height_m: float) -> CheckedTable:
     table = table.exclude(
         rows["section_diameter_cm"] > allowed, f"{name} jumps far above the tree's DBH", "Correct it."
     )
-    table = table.exclude(_is_slip(table.rows), f"{name} is far from the sections on both sides of it", "Correct it.")
     table = table.with_rows(table.rows.assign(jumps_upward=jumps(table.rows, JUMP_SHARE)))
     if table.rows["jumps_upward"].any():
         where = name_rows(table.rows["row"][table.rows["jumps_upward"]])

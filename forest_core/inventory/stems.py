@@ -13,9 +13,9 @@ Diameter = Callable[[pd.DataFrame, np.ndarray], np.ndarray]
 """From n trees and (n, k) heights in m to (n, k) diameters in cm."""
 
 # Knots lie closest where a stem bends most: in the butt swell, just above it, and at the tip.
-BUTT_KNOTS = np.array([0, 0.05, 0.1, 0.15, 0.2, 0.3, 0.5, 0.7, 1]) / 1.3  # shares of breast height
-UPPER_KNOTS = (1 - np.cos(np.linspace(0, np.pi, 33))) / 2  # shares of the length above it
-BREAST_KNOT = len(BUTT_KNOTS)
+BUTT_KNOTS_M = np.array([0, 0.05, 0.1, 0.15, 0.2, 0.3, 0.5, 0.7, 1])
+UPPER_KNOTS = (1 - np.cos(np.linspace(0, np.pi, 33))) / 2  # shares of the length above breast height
+BREAST_KNOT = len(BUTT_KNOTS_M)
 ROUNDING_CM = 1e-10
 
 
@@ -34,7 +34,8 @@ class Stems:
     def of(cls, diameter: Diameter, trees: pd.DataFrame, breast_height_m: float) -> "Stems":
         total_m = trees["height_m"].to_numpy(float)[:, None]
         breast_m = np.minimum(breast_height_m, 0.9 * total_m)  # a seedling's knots must rise too
-        heights_m = np.hstack([breast_m * BUTT_KNOTS, total_m - (total_m - breast_m) * (1 - UPPER_KNOTS)])
+        butt_m = BUTT_KNOTS_M * np.minimum(breast_m / 1.1, 1)
+        heights_m = np.hstack([butt_m, total_m - (total_m - breast_m) * (1 - UPPER_KNOTS)])
         return cls._tapering(heights_m, diameter(trees, heights_m))
 
     @classmethod

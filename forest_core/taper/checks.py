@@ -24,10 +24,27 @@ def check_stems(table: CheckedTable, settings: TaperSettings) -> CheckedTable:
     table = table.exclude(
         table.rows["height_m"] <= settings.breast_height_m, "its tree does not reach above breast height"
     )
-    table.require(table.rows["tree_number"].nunique(), MIN_TREES, "trees")
+    _require_trees(table)
     if table.has("input"):
         _refuse_inputs_of_sections(table)
-    return _check_reach(table)
+    table = _exclude_overlong_trees(_check_reach(table))
+    _require_trees(table)
+    return table
+
+
+def _require_trees(table: CheckedTable) -> None:
+    table.require(table.rows["tree_number"].nunique(), MIN_TREES, "trees")
+
+
+def _exclude_overlong_trees(table: CheckedTable) -> CheckedTable:
+    """No stem is down to a quarter of its DBH at half its height."""
+    rows = table.rows
+    top = rows.groupby("tree_number")[["section_height_m", "section_diameter_cm"]].transform("last")
+    return table.exclude(
+        (top["section_height_m"] < rows["height_m"] / 2) & (top["section_diameter_cm"] < rows["dbh_cm"] / 4),
+        f"{table.describe('height')} is far above the point where its tree's sections taper out",
+        "Correct it, and check its unit.",
+    )
 
 
 def _refuse_inputs_of_sections(table: CheckedTable) -> None:

@@ -77,14 +77,11 @@ def current_equation(settings: TaperSettings) -> FittedTaperEquation:
 
 
 def contenders(table: CheckedTable, settings: TaperSettings) -> list[Contender]:
-    keys = ["kozak_1988"] if settings.published else list(EQUATIONS)
-    equations: dict[str, Model] = {key: equation_under(settings, key) for key in keys}
-    if has_strata(table):
-        equations |= {
-            f"{key}_by_stratum": PerStratum(equations[key], counted="tree_number", max_strata=MAX_EQUATION_STRATA)
-            for key in keys
-            if key in BY_STRATUM
-        }
+    equations: dict[str, Model] = {}
+    for key in ["kozak_1988"] if settings.published else EQUATIONS:
+        equations[key] = equation_under(settings, key)
+        if key in BY_STRATUM and has_strata(table):
+            equations[f"{key}_by_stratum"] = _per_stratum(equations[key], MAX_EQUATION_STRATA)
     if settings.current_coefficients:
         equations["current"] = current_equation(settings)
     learners = _published_learners(table) if settings.published else _learners(table, equations["kozak_1988"])
@@ -95,16 +92,17 @@ def contenders(table: CheckedTable, settings: TaperSettings) -> list[Contender]:
     return select_contenders(offered, settings.models)
 
 
+def _per_stratum(model: Model, max_strata: int) -> PerStratum:
+    return PerStratum(model, counted="tree_number", max_strata=max_strata)
+
+
 def _published_learners(table: CheckedTable) -> dict[str, Model]:
     def inputs(sections: pd.DataFrame) -> pd.DataFrame:
         z = sections["section_height_m"] / sections["height_m"]
         return sections[["section_height_m", "dbh_cm", "height_m"]].assign(z=z)
 
     learners = {key: Learner(trainer, inputs, RESPONSE) for key, trainer in PUBLISHED_TRAINERS.items()}
-    return {
-        key: PerStratum(learner, counted="tree_number", max_strata=MAX_LEARNER_STRATA) if has_strata(table) else learner
-        for key, learner in learners.items()
-    }
+    return {key: _per_stratum(one, MAX_LEARNER_STRATA) if has_strata(table) else one for key, one in learners.items()}
 
 
 def _learners(table: CheckedTable, equation: Model) -> dict[str, Model]:

@@ -97,9 +97,10 @@ class FittedTaperEquation:
             slopes = approx_fprime(self.estimates, lambda b: self.equation.curve(point, b) / scale, centered=True)
             residuals = (sections[RESPONSE].to_numpy() - self.diameters_cm(point)) / scale
             defined = np.isfinite(slopes).all(axis=1) & np.isfinite(residuals)
-            size = np.linalg.norm(slopes[defined], axis=0)
-            size[size == 0] = 1
+            size = np.linalg.norm(slopes[defined], axis=0).clip(min=1e-300)
             regression = OLS(residuals[defined], slopes[defined] / size, hasconst=False)
+            if np.linalg.matrix_rank(regression.exog) < len(size):  # such as a join with no section beyond it
+                return np.full(len(size), np.nan), np.full(len(size), np.nan)
             trees = sections["tree_number"].to_numpy()[defined]
             return regression.fit("pinv", "cluster", {"groups": trees}).bse / size, regression.fit().bse / size
 

@@ -83,8 +83,8 @@ class TaperResult(ComparedResult):
         check_size(tree, self.settings.breast_height_m)
         keys = dict.fromkeys([self.model, *(self.comparison.ranked if rivals is None else rivals)])
         profiles = {key: self.stems(tree, key) for key in keys}
-        if "tree_number" not in tree:
-            profiles = {key: stem for key, stem in profiles.items() if is_plausible(stem, tree)}
+        always = self.model if "tree_number" in tree else None  # a felled tree shows what was scored
+        profiles = {key: stem for key, stem in profiles.items() if key == always or is_plausible(stem, tree)}
         if self.model not in profiles:
             raise InputError(f"{self.labels[self.model]} gives no real stem for a tree so unlike the felled ones.")
         departures, dbh_cm, cautions = self.accuracy.departures, tree["dbh_cm"].item(), self._cautions(tree)

@@ -38,6 +38,9 @@ def show_leaderboard(result: TaperResult) -> None:
         "model. RMSE, MAE and bias are those of the diameter, in cm.",
         columns=[*LEADERBOARD_COLUMNS, "ties_with_best"] + ["failure"] * bool(result.comparison.failures),
     )
+    if has_strata(result.data):
+        reading = "On held-out trees. RMSE, MAE and bias are in cm."
+        show_table(result.accuracy.stratum_scores, "stratum_scores", result.labels, "Scores by stratum", reading)
 
 
 def show_errors(result: TaperResult) -> None:
@@ -54,13 +57,9 @@ def show_errors(result: TaperResult) -> None:
 
 
 def show_three_trees(result: TaperResult) -> None:
-    stratified = has_strata(result.data)
-    stratum = st.selectbox("Stratum", largest_strata(result.trees), width=320) if stratified else None
+    stratum = st.selectbox("Stratum", largest_strata(result.trees), width=320) if has_strata(result.data) else None
     show_charts(*figures.three_trees(result, stratum))
-    if stratified:
-        scores = result.accuracy.stratum_scores
-        reading = "On held-out trees; RMSE, MAE and bias are in cm."
-        show_table(scores, "stratum_scores", result.labels, "Scores by stratum", reading)
+    st.caption("Felled trees at the 10th, 50th and 90th percentile of DBH. The band belongs to the model in use.")
 
 
 def show_equations(result: TaperResult) -> None:
