@@ -104,7 +104,7 @@ def _matrix(table: Crosstab, title: str, reading: str, across: str, down: str) -
         x=numbers,
         y=numbers,
         z=table.counts,
-        colorscale=[faded(BLUE, 0.06), BLUE],
+        colorscale=[faded(BLUE, 0.06), faded(BLUE, 0.5)],
         showscale=False,
         xgap=3,
         ygap=3,

@@ -25,8 +25,9 @@ def class_name(number: int) -> str:
 def curve_family(result: SiteResult) -> Chart:
     rows, index_age = result.site_indices, result.settings.index_age
     shown, thinned = thin((rows["site_index_m"] - rows["site_index_m"].median()).to_numpy())
+    size = 4 if len(shown) > 300 else 7
     traces = [
-        points(part[AGE], part[HEIGHT], identify(part), class_colour(number), class_name(number), size=4)
+        points(part[AGE], part[HEIGHT], identify(part), class_colour(number), class_name(number), size=size)
         for number in range(1, len(result.edges))
         if len(part := rows.iloc[shown].query(f"guide_curve_class == {number}"))
     ]
@@ -55,14 +56,16 @@ def class_stability(result: SiteResult) -> Chart:
         orientation="h",
         marker={"color": [palette.model_colour(result.comparison, key) for key in scores["model"]]},
         texttemplate="%{x:.0f}%",
+        textposition="outside",
+        cliponaxis=False,
         hovertemplate="%{y}: %{x:.1f}%<extra></extra>",
     )
     return chart(
         "How often does a class last?",
         "The land does not change, so a plot should keep its class from one measurement to the next.",
         [bars],
-        x="Remeasurements that keep their class (%)",
-        xaxis={"range": [0, 100]},
+        x="Keep their class (%)",
+        xaxis={"range": [0, 115], "tickvals": [0, 50, 100]},
         yaxis={"autorange": "reversed", "type": "category"},
         height=110 + 28 * max(len(scores), 4),
     )

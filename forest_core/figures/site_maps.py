@@ -37,7 +37,7 @@ def cluster_map(mapped: Mapped, level: str) -> Chart:
         [
             *traces,
             _borders(lattice, classes),
-            _targets(lattice, hover).update(counts, textfont={"color": INK, "size": 10}),
+            _targets(lattice, hover).update(counts, textfont={"color": INK, "size": 11}),
         ],
         height=440,
     )
@@ -96,7 +96,7 @@ def learning_curves(mapped: Mapped) -> Chart:
             line(epochs, trained.validation_errors, ORANGE, "Validation (20%)"),
         ],
         x="epoch",
-        y="Quantisation error (standard deviations)",
+        y="Quantisation error",
         shapes=[vertical_guide(trained.best_epoch)],
     )
 
@@ -197,7 +197,5 @@ def _targets(lattice: Lattice, hover: list[str]) -> go.Scatter:
 
 def _map_chart(title: str, reading: str, traces: list[go.Scatter], height: int, top: int = 30) -> Chart:
     hidden = {"visible": False, "fixedrange": True}
-    margin = {"l": 0, "r": 0, "t": top, "b": 0}
-    return chart(
-        title, reading, traces, xaxis=hidden, yaxis=hidden | {"scaleanchor": "x"}, height=height, margin=margin
-    )
+    layout: dict[str, Any] = {"height": height, "margin": {"l": 0, "r": 0, "t": top, "b": 0}, "hoverdistance": 50}
+    return chart(title, reading, traces, xaxis=hidden, yaxis=hidden | {"scaleanchor": "x"}, **layout)

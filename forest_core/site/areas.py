@@ -14,6 +14,8 @@ def share_areas(table: CheckedTable, area_of: str | None) -> CheckedTable:
     if area_of == "stand" and table.has("plot") and not table.has("stand"):
         raise InputError("An area of each stand needs a column for `stand`. Choose one, or change `area_of`.")
     rows = table.rows
+    if rows["area_ha"].isna().all():
+        raise InputError(f"{table.describe('area')} holds no area. Choose another column for `area`, or none.")
     plots = last_of_each_plot(rows.assign(area_ha=rows.groupby("plot_number")["area_ha"].ffill()))
     level = area_of or _whose_area(table, plots)
     owner, weights = _owners(plots, level), plot_weights(plots)

@@ -19,8 +19,8 @@ class LogarithmicCurve(NonlinearEquation):
     """Fitted to the logarithm of the height."""
 
     def fit(self, table: pd.DataFrame, seed: int = 0) -> FittedEquation:
-        in_logs = NonlinearEquation(**vars(self) | {"curve": lambda rows, b: np.log(self.curve(rows, b))})
-        fit = in_logs.fit(table.assign(**{HEIGHT: np.log(table[HEIGHT])}))
+        in_logs = replace(self, response="log_height", curve=lambda rows, b: np.log(self.curve(rows, b)))
+        fit = NonlinearEquation.fit(in_logs, table.assign(log_height=np.log(table[HEIGHT])))
         return replace(fit, equation=self, bias_correction=np.exp(fit.sigma**2 / 2))
 
 

@@ -1,6 +1,6 @@
 """What a map sees of each plot or stand: its variables, brought to one age and standardised."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -11,6 +11,7 @@ from forest_core.tables.names import readable
 
 STAND_COLUMNS = [role.column for role in STAND_VARIABLES]
 MAX_CATEGORIES = 12
+FAR_OUT = 3  # Tukey's outer fence, in interquartile ranges
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +22,7 @@ class Features:
     categories: dict[str, list[str]]
     slopes: dict[str, float]  # of a variable's logarithm on 1/age; none when the variables are taken as they are
     age_months: float
+    fences: dict[str, tuple[float, float]] = field(default_factory=dict)  # or one slip would get a class to itself
     centre: pd.Series | None = None
     scale: pd.Series | None = None
 
@@ -33,6 +35,13 @@ class Features:
             if not pd.api.types.is_numeric_dtype(units[name])
         }
         unscaled = cls(columns, categories, slopes, age_months)
+        quartiles = unscaled._values(units)[list(slopes)].quantile([0.25, 0.75])
+        fences = {
+            str(name): (low - FAR_OUT * (high - low), high + FAR_OUT * (high - low))
+            for name, (low, high) in quartiles.items()
+            if high > low
+        }
+        unscaled = replace(unscaled, fences=fences)
         values = unscaled._values(units)
         variance = values.var()
         for name, labels in categories.items():  # together, a variable's categories weigh as much as one number
@@ -43,6 +52,9 @@ class Features:
     def standardised(self, units: pd.DataFrame) -> pd.DataFrame:
         return (self._values(units) - self.centre) / self.scale
 
+    def is_far_out(self, units: pd.DataFrame) -> pd.Series:
+        return (self._values(units) != replace(self, fences={})._values(units)).any(axis=1)
+
     def in_own_units(self, standardised: np.ndarray) -> pd.DataFrame:
         """A category comes back as its share."""
         values = pd.DataFrame(standardised, columns=pd.Series(self.centre).index) * self.scale + self.centre
@@ -51,7 +63,8 @@ class Features:
     def _values(self, units: pd.DataFrame) -> pd.DataFrame:
         values = {name: units[name] for name in self.columns if name not in self.categories}
         for name, slope in self.slopes.items():
-            values[name] = np.log(units[name]) + slope * (1 / self.age_months - 1 / units[AGE])
+            adjusted = np.log(units[name]) + slope * (1 / self.age_months - 1 / units[AGE])
+            values[name] = adjusted.clip(*self.fences.get(name, ()))
         for name, labels in self.categories.items():
             values |= {_indicator(name, label): units[name] == label for label in labels}
         return pd.DataFrame(values, dtype=float)

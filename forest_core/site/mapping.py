@@ -42,7 +42,7 @@ class Mapped:
         trained = drawn.trained
         described = {
             "neuron": range(1, self.lattice.neurons + 1),
-            "som_class": drawn.neuron_classes,
+            "som_class": drawn.neuron_classes.astype(int),
             "hits": trained.hits(data),
             "neighbour_distance": trained.u_matrix(),
             "quantisation_error": trained.neuron_errors(data),
@@ -91,6 +91,8 @@ def map_units(
         slopes = slopes_from_curve(rows, columns, typed) if typed else age_slopes(rows, columns)
         features = Features.of(complete, columns, slopes, settings.index_age)
         panel = train_panel(complete, features, settings, False, progress)
+        if far_out := features.is_far_out(complete).sum():
+            notes.append(f"{far_out:,} {level}(s) have a value far from all others, which the map caps.")
     inputs, votes = panel.inputs(units), panel.classify(units)
     classes = votes["som_class"].dropna().to_numpy(int)
     discriminant = Crosstab.of(classes, leave_one_out_lda(inputs.to_numpy(), classes), settings.classes)

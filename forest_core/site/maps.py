@@ -77,7 +77,7 @@ def train_panel(
         if not published:
             centres, clusters = _refine(centres, trained.weights, trained.best_matching(sample))
         ranks = np.argsort(np.argsort(-centres[:, merit], kind="stable"))
-        return ClassMap(trained, tree, ranks[clusters] + 1, perf_counter() - started)
+        return ClassMap(trained, tree, (ranks[clusters] + 1).astype(np.int8), perf_counter() - started)
 
     count = 1 if published else settings.maps
     maps = in_parallel(train, range(count), progress, lambda number: f"Training map {number + 1} of {count}")

@@ -15,6 +15,7 @@ from forest_core.tables.checked import CheckedTable
 from forest_core.tables.identity import drop_repeats, group_numbers, unit_numbers
 from forest_core.tables.raw import name_rows
 
+MIN_MEASUREMENTS = 6
 MIN_AGE_RATIO = 1.25  # over a narrower span, differences between sites pass for growth
 SUSPECT_LOSS = 0.1
 SUSPECT_RATIO = 2
@@ -92,11 +93,13 @@ def is_remeasured(rows: pd.DataFrame) -> bool:
 
 def shows_growth(rows: pd.DataFrame) -> bool:
     """Whether the rows can tell how height changes with age."""
+    if is_remeasured(rows):
+        return bool(rows.groupby("plot_number")[HEIGHT].diff().median() > 0)
     young, old = rows[AGE].quantile([0.05, 0.95])
-    if len(rows) < 6 or not (is_remeasured(rows) or old >= MIN_AGE_RATIO * young):
+    if len(rows) < MIN_MEASUREMENTS or old < MIN_AGE_RATIO * young:
         return False
     fit = SCHUMACHER.fit(rows)
-    return is_remeasured(rows) or bool(fit.estimates[1] < -2 * fit.std_errors[1])
+    return bool(fit.estimates[1] < -2 * fit.std_errors[1])
 
 
 def _with_ages(table: CheckedTable) -> CheckedTable:

@@ -15,6 +15,7 @@ from forest_core.site.contest import LABELS, PAPERS_CURVE
 from forest_core.site.curves import AGE, HEIGHT, SiteCurve
 from forest_core.site.hierarchy import MeanCurve
 from forest_core.site.mapping import Mapped
+from forest_core.site.measurements import MIN_AGE_RATIO
 from forest_core.site.settings import SiteSettings
 from forest_core.site.units import LABELS as LABEL_COLUMNS
 
@@ -172,8 +173,10 @@ class SiteResult(Result):
         if self.mapped:
             notes += classes.unplaced_notes(self.classes, self.level)
         ages = self.classes[AGE]
+        by_chance = (self.settings.classes - 1) / (len(ages) - 1)
+        bound = 100 * (AGE_BOUND + 2 * by_chance) if ages.max() > MIN_AGE_RATIO * ages.min() else np.inf
         for method, age, site in self.explained.itertuples(index=False):
-            if method in classes.METHODS and age > 100 * AGE_BOUND and ages.max() > 1.25 * ages.min():
+            if method in classes.METHODS and age > bound:
                 remedy = " Recommended adjusts for age." if method == "som" and self.settings.published else ""
                 notes.append(
                     f"{classes.METHODS[method]} classes explain {age:.0f}% of the variance in age and "

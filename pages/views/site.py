@@ -25,6 +25,7 @@ def show_classes(result: SiteResult) -> None:
     voted = result.classes["som_confidence"].notna().any()
     confidence = " Confidence is the share of the maps that agree on the class." if voted else ""
     _show_units(result.classes, "classes", f"The class of each {result.level}", f"Class 1 is the best.{confidence}")
+    st.markdown("**Each class in sum**")
     by_age = st.toggle("Split the classes by age", key="site.by_age", persist_state="session")
     show_table(
         result.summary(by_age),
@@ -75,6 +76,7 @@ def show_map(result: SiteResult, mapped: Mapped) -> None:
 
 def show_agreement(result: SiteResult) -> None:
     show_charts(figures.contingency(result), figures.variance_explained(result))
+    csv_button(lambda: result.tables["contingency"], "contingency", "The matrix as CSV")
     if result.reclassified.empty:
         st.caption(f"Both methods give every {result.level} the same class.")
         return
@@ -83,7 +85,7 @@ def show_agreement(result: SiteResult) -> None:
         result.reclassified,
         "reclassified",
         f"The {result.level}s that the map reclassifies",
-        "Their other variables are better or poorer than their height alone suggests. They are worth a visit.",
+        "They lie near a limit, or their other variables are better or poorer than their height suggests.",
     )
 
 
@@ -92,6 +94,7 @@ def show_diagnostics(result: SiteResult) -> None:
         _show_maps(result, site_maps.diagnostic_maps(mapped, result.level))
         show_charts(site_maps.learning_curves(mapped), site_maps.ward_tree(mapped))
         show_chart(figures.confusion(mapped.discriminant))
+        csv_button(lambda: result.tables["lda_confusion"], "lda_confusion", "The matrix as CSV")
     if (fits := result.unit_fits) is not None:
         show_table(
             curve_tables.fit_levels(fits, result.level),
