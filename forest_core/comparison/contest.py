@@ -3,7 +3,7 @@
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
-from time import perf_counter
+from time import thread_time
 
 import numpy as np
 import pandas as pd
@@ -20,7 +20,7 @@ SMALLEST_ROWS = 100
 
 @dataclass(frozen=True)
 class _Attempt:
-    seconds: float
+    seconds: float  # of processor time, so that waiting for other fits does not count
     predicted: np.ndarray | None = None
     fitted: Fitted | None = None  # only the final fit is kept, because forests are large
     failure: str = ""
@@ -58,7 +58,7 @@ def compare(
 
     def attempt(job: tuple[Contender, object]) -> _Attempt:
         contender, fold = job
-        started = perf_counter()
+        started = thread_time()
         training, judged = (rows, smallest) if fold is FINAL else (rows[~held_out[fold]], rows[held_out[fold]])
         try:
             fitted = contender.model.fit(training, fit_seed(seed, contender.key, fold))
@@ -66,8 +66,8 @@ def compare(
             if not (np.abs(predicted) < 1e100).all():
                 raise FitError("some predictions are not finite")
         except (ValueError, ArithmeticError) as error:
-            return _Attempt(perf_counter() - started, failure=str(error) or type(error).__name__)
-        return _Attempt(perf_counter() - started, predicted, fitted if fold is FINAL else None)
+            return _Attempt(thread_time() - started, failure=str(error) or type(error).__name__)
+        return _Attempt(thread_time() - started, predicted, fitted if fold is FINAL else None)
 
     jobs = [(contender, fold) for contender in contenders for fold in [*held_out, FINAL]]
     attempts = iter(in_parallel(attempt, jobs, progress, lambda job: f"Fitting {job[0].label}"))

@@ -13,7 +13,7 @@ from forest_core.analysis.catalog import CATALOG
 from forest_core.analysis.result import Result
 from forest_core.app_folder import method_note
 from forest_core.export.display import for_reading
-from forest_core.figures.chart import plotting_script
+from forest_core.figures.chart import Chart, plotting_script
 from forest_core.tables.names import readable
 
 MAX_TABLE_ROWS = 200
@@ -27,7 +27,7 @@ def report_html(analysis_key: str, result: Result) -> bytes:
         entry=CATALOG[analysis_key],
         version=__version__,
         results=[part for part in (result, result.applied) if part],
-        charts=import_module(f"forest_core.figures.{analysis_key}").report_charts(result),
+        charts=report_charts(analysis_key, result),
         tables=[_table_section(stem, table, labels) for stem, table in result.tables.items()],
         settings={
             field.title: getattr(result.settings, name) for name, field in type(result.settings).model_fields.items()
@@ -35,6 +35,10 @@ def report_html(analysis_key: str, result: Result) -> bytes:
         method=MarkdownIt().enable("table").render(method_note(analysis_key)),
         plotting_script=plotting_script(),
     ).encode()
+
+
+def report_charts(analysis_key: str, result: Result) -> list[Chart]:
+    return import_module(f"forest_core.figures.{analysis_key}").report_charts(result)
 
 
 def _table_section(stem: str, table: pd.DataFrame, labels: Mapping[str, str]) -> dict[str, object]:

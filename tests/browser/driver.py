@@ -122,8 +122,12 @@ class User:
         self.page.get_by_role("tab", name=name, exact=True).click()
         return self.settle()
 
+    @property
+    def run_button(self):
+        return self.page.get_by_role("button", name=re.compile(r"\bRun$"))
+
     def run(self):
-        self.page.get_by_role("button", name=re.compile(r"\bRun$")).click()
+        self.run_button.click()
         return self.wait_for_results()
 
     def wait_for_results(self):

@@ -38,11 +38,11 @@ def test_a_result_survives_other_pages_and_never_outlives_its_settings(user, tmp
 
 def test_a_run_goes_on_while_the_page_is_left_and_can_be_cancelled(user, tmp_path):
     user.open("volume_shootout").upload(saved(simulate_felled_trees(30_000), tmp_path / "large.csv"))
-    user.page.get_by_role("button", name="Run").click()
+    user.run_button.click()
     user.page.get_by_role("button", name="Cancel").click()
     expect(user.page.get_by_text("then press Run")).to_be_visible()
 
-    only_spurr(user).page.get_by_role("button", name="Run").click()
+    only_spurr(user).run_button.click()
     expect(user.page.get_by_text("then press Run")).to_be_hidden()
     assert user.go_to("Home").go_to("Volume shootout").wait_for_results().figure("Trees used") == "30,000"
 
