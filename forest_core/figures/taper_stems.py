@@ -19,7 +19,7 @@ LEGEND_BELOW = {"orientation": "h", "yref": "container", "y": 0, "yanchor": "bot
 def profiles(view: TreeView, labels: Mapping[str, str], colours: Mapping[str, str]) -> Chart:
     reading = f"The thick line is {labels[view.model]}."
     if view.band_cm is not None:
-        reading += f" Its band holds {BAND_LEVEL:.0%} of the diameters of trees that it had not seen."
+        reading += f" Its band should hold {BAND_LEVEL:.0%} of the diameters of such trees."
     if view.measured is not None:
         reading += " This tree is one of those that the models were fitted on."
     return chart(

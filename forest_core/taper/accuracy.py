@@ -93,12 +93,15 @@ class Accuracy:
         given = distance.groupby(self.sections["tree_number"].to_numpy()).transform("idxmin").to_numpy()
         others = given != np.arange(len(z))
         slim = self.sections[["tree_number", "dbh_cm", "height_m", "section_height_m", RESPONSE]]
+        carried = {key: np.empty(len(z)) for key in self.comparison.ranked}
+        for held in (fold == label for label in self.comparison.folds.labels):
+            seen = slim[~held]
+            for key, shares in carried.items():
+                shares[held] = Departures.of(seen, self.predicted_cm(key)[~held]).carried(z[given[held]], z[held])
         rows = []
-        for key in self.comparison.ranked:
-            predicted, carried = self.predicted_cm(key), np.empty(len(z))
-            for held in (fold == label for label in self.comparison.folds.labels):
-                carried[held] = Departures.of(slim[~held], predicted[~held]).carried(z[given[held]], z[held])
-            adjusted = np.maximum(predicted + carried * (observed - predicted)[given], 0)
+        for key, shares in carried.items():
+            predicted = self.predicted_cm(key)
+            adjusted = np.maximum(predicted + shares * (observed - predicted)[given], 0)
             before, after = (rmse(observed[others], values[others]) for values in (predicted, adjusted))
             rows.append((key, before, after, 100 * (1 - after / before) if before else 0))
         return pd.DataFrame(rows, columns=["model", "rmse_before_cm", "rmse_after_cm", "error_cut_percent"])

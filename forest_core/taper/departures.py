@@ -1,6 +1,7 @@
 """How single trees depart from a model's profile. That gives its band, and adjusts it to one measured diameter."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -21,8 +22,8 @@ class Departures:
 
     covariance: np.ndarray  # between the heights of `GRID`
     noise: float  # the variance that belongs to one measurement alone
-    class_heights: np.ndarray
-    class_limits: np.ndarray  # (low, high) × classes
+    z: np.ndarray  # per section
+    departure: np.ndarray
 
     @classmethod
     def of(cls, sections: pd.DataFrame, predicted_cm: np.ndarray) -> "Departures":
@@ -33,10 +34,15 @@ class Departures:
         covariance = curves.T @ curves / len(curves)
         variance = np.mean(departure**2)
         noise = max(variance - np.interp(z, GRID, np.diag(covariance)).mean(), MIN_NOISE_SHARE * variance, 1e-12)
-        classes = np.array_split(np.argsort(z), int(np.clip(len(z) // MIN_CLASS_SECTIONS, 1, MAX_CLASSES)))
+        return cls(covariance, noise, z, departure)
+
+    @cached_property
+    def _limits(self) -> tuple[list[float], np.ndarray]:
+        """The middles of classes of relative height, and (low, high) × classes."""
+        classes = np.array_split(np.argsort(self.z), int(np.clip(len(self.z) // MIN_CLASS_SECTIONS, 1, MAX_CLASSES)))
         tails = [(1 - BAND_LEVEL) / 2, (1 + BAND_LEVEL) / 2]
-        limits = np.array([np.quantile(departure[part], tails, method="weibull") for part in classes]).T
-        return cls(covariance, noise, np.array([z[part].mean() for part in classes]), limits)
+        limits = [np.quantile(self.departure[part], tails, method="weibull") for part in classes]
+        return [self.z[part].mean() for part in classes], np.transpose(limits)
 
     def carried(self, from_z: np.ndarray, to_z: np.ndarray) -> np.ndarray:
         """The share of a departure measured at one height to expect at another: its best linear predictor."""
@@ -51,7 +57,8 @@ class Departures:
     def band_cm(self, stems: Stems, dbh_cm: float, measured_at_m: float | None = None) -> np.ndarray:
         """Low and high diameters at one stem's knots; narrower once a diameter has been measured."""
         z = stems.heights_m[0] / stems.total_height_m
-        reach = np.array([np.interp(z, self.class_heights, limits) for limits in self.class_limits])
+        middles, limits = self._limits
+        reach = np.array([np.interp(z, middles, limit) for limit in limits])
         if measured_at_m is not None:
             at_z = measured_at_m / stems.total_height_m
             reach *= np.sqrt(1 - self.carried(at_z, z) * self.carried(z, at_z))

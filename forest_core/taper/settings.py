@@ -5,7 +5,7 @@ from forest_core.taper.equations import EQUATIONS
 
 
 class TaperSettings(Settings):
-    breast_height_m: float = breast_height_setting()
+    breast_height_m: float = breast_height_setting("main")
     inflection_point: float = setting(
         0.3,
         "Inflection point of Kozak 1988",

@@ -1,5 +1,6 @@
 """The tabs of the taper page that compare models, and the drawing of suspect profiles."""
 
+import pandas as pd
 import streamlit as st
 
 from forest_core.figures import comparison as comparison_figures
@@ -71,15 +72,20 @@ def show_equations(result: TaperResult) -> None:
     show_formula(equations[key])
     coefficients = result.comparison.coefficients
     own = coefficients[coefficients["model"] == key]
-    by_stratum = own["stratum"].ne("").any()
+    columns = _filled_columns(own.drop(columns="model"))
     show_table(
         own,
         f"coefficients_{key}",
         reading="The standard error allows for sections of one tree erring together, and the ordinary one does not."
-        + " An empty stratum is the fit to all trees, which serves small and unseen strata." * int(by_stratum),
-        columns=list(own.columns.drop("model" if by_stratum else ["model", "stratum"])),
+        + " An empty stratum is the fit to all trees, which serves small and unseen strata." * ("stratum" in columns),
+        columns=columns,
     )
     csv_button(lambda: coefficients, "coefficients", "Every equation's coefficients")
+
+
+def _filled_columns(table: pd.DataFrame) -> list[str]:
+    """Without `stratum`, where no row has one."""
+    return [name for name in table if name != "stratum" or table[name].ne("").any()]
 
 
 def show_published(published: PublishedScores, labels: dict[str, str]) -> None:
@@ -90,6 +96,7 @@ def show_published(published: PublishedScores, labels: dict[str, str]) -> None:
         "The paper's own scores",
         "One split of the trees: 70% for training, 15% for validation and 15% for the test. RMSE, MAE and bias are in "
         "cm. Training scores flatter every model, and one small test set is noisy, so the verdict ignores this table.",
+        _filled_columns(published.scores),
     )
     show_table(
         published.wilcoxon,
@@ -98,6 +105,7 @@ def show_published(published: PublishedScores, labels: dict[str, str]) -> None:
         "The paper's own Wilcoxon tests",
         "On the absolute errors of the test sections. Sections of one tree are not independent, so these p values are "
         "too small; Diagnostics has the tests on whole trees. A negative difference favours the first model.",
+        _filled_columns(published.wilcoxon),
     )
 
 
