@@ -54,7 +54,7 @@ def _kozak_2004(at: Point) -> list[Any]:
 def _bi_2000(at: Point) -> list[Any]:
     D, H, _, z, hb, _ = at
     s = sin(pi * z / 2)
-    ln_base = log(log(s) / log(sin(pi / 2 * np.where(H > hb, hb / H, np.nan))))
+    ln_base = log(log(s) / log(sin(pi / 2 * np.where(hb < H, hb / H, np.nan))))
     return [ln_base * term for term in (1, s, cos(3 * pi * z / 2), s / z, D, z * sqrt(D), z * sqrt(H))]
 
 
