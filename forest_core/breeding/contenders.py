@@ -42,10 +42,10 @@ class ShapeSearch:
             trained = network.train(inputs[sample], response[sample], units[sample], seed)
             return trained.noise_variance * (1 + trained.effective_parameters / len(sample))
 
-        hidden, activations = min(self._shapes(seed), key=expected_error)
+        hidden, activations = min(self.shapes(seed), key=expected_error)
         return Network(hidden, activations, "bayesian", max_epochs=MAX_EPOCHS).train(inputs, response, units, seed)
 
-    def _shapes(self, seed: int) -> list[Shape]:
+    def shapes(self, seed: int) -> list[Shape]:
         random = np.random.default_rng(seed)
         shapes: dict = dict.fromkeys((hidden, ("tanh",) * len(hidden)) for hidden in FIRST_SHAPES[: self.budget])
         while len(shapes) < self.budget:

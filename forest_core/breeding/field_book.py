@@ -56,14 +56,14 @@ def _drop_other_pedigrees(table: CheckedTable, settings: BreedingSettings) -> Ch
         table = table.exclude(
             table.rows["family"].str.fullmatch(r"0+(\.0+)?") & ~table.rows["control"],
             "family 0 is an unknown mother",
-            "If it is a real family, say so in the settings.",
+            "If it is a real family, turn on `keep_family_zero`.",
         )
     if table.has("father"):
         table = table.exclude(
             ~table.rows["father"].str.fullmatch(UNKNOWN_PARENT, case=False) & ~table.rows["control"],
             f"{table.describe('father')} is known, so the tree is no half-sib",
-            "For a trial of crosses, give each cross a family label, do not use this column, and set the "
-            "relationship to 0.5.",
+            "For a trial of crosses, give each cross a family label, do not use this column, and set "
+            "`relationship` to 0.5.",
         )
     table.require(len(table.rows), 4, "trees")
     return table
@@ -99,9 +99,9 @@ def _check_repeats(table: CheckedTable) -> CheckedTable:
         return drop_repeats(table, ["tree_number", "occasion"], values, "one tree at one age")
     if (repeated := pd.Series(tree_number).duplicated(keep=False)).any():
         return table.warn(
-            f"{table.describe('tree')} repeats a label within a family and block in {name_rows(rows['row'][repeated])}. "
-            "These rows are kept as separate trees. If they are remeasurements, choose the age column; if block numbers "
-            "restart, the site column."
+            f"{table.describe('tree')} repeats a label within a family and block "
+            f"({name_rows(rows['row'][repeated])}). These rows are kept as separate trees. If they are "
+            "remeasurements, choose the age column; if block numbers restart, the site column."
         )
     return table
 

@@ -46,6 +46,21 @@ class Genetics:
         return self.anova.mean
 
     @cached_property
+    def family_values(self) -> pd.Series:
+        """BLUP and provenance together, as a lead over the mean of the trial's families."""
+        totals = self.reml.family_totals.values
+        return pd.Series(totals - totals.mean(), self.reml.blups["family"].index)
+
+    def lead_error_variances(self, order: np.ndarray, cumulative: bool) -> np.ndarray:
+        """Of the lead over the trial's mean: of each family in `order`, or of its first 1, 2, 3, … together."""
+        totals, count = self.reml.family_totals, len(order)
+        own, shared, size = totals.own_errors[order], totals.shared_errors[order], np.ones(count)
+        if cumulative:
+            own, shared, size = (np.cumsum(part, axis=0) for part in (own, shared, size))
+        of_own = own * (1 / size - 1 / count) ** 2 + (totals.own_errors.sum() - own).clip(min=0) / count**2
+        return of_own + ((shared / size[:, None] - totals.shared_errors.mean(axis=0)) ** 2).sum(axis=1)
+
+    @cached_property
     def families(self) -> pd.DataFrame:
         """Indexed by family, in the order of the REML fit."""
         by_family, reml = self.trees.groupby("family"), self.reml
@@ -54,7 +69,7 @@ class Genetics:
         table = table.assign(adjusted_mean=self.anova.family_means).reindex(reml.blups["family"].index)
         table["blup"] = reml.blups["family"]
         if "provenance" in table:
-            table["provenance_effect"] = reml.family_totals.values - table["blup"]
+            table["provenance_effect"] = self.family_values - table["blup"]
         reliability = 1 - reml.family_error_variances / (reml.variances.family or np.nan)
         return table.assign(accuracy=np.sqrt(reliability.clip(lower=0)))
 
@@ -66,7 +81,9 @@ class Genetics:
         values = self.trees["family"].map(reml.blups["family"]) + inherited * reml.residuals
         if "provenance" not in reml.fixed_effects:
             return values
-        return values + self.trees["provenance"].map(reml.fixed_effects["provenance"])
+        return (
+            values + self.trees["provenance"].map(reml.fixed_effects["provenance"]) - reml.family_totals.values.mean()
+        )
 
     @cached_property
     def parameters(self) -> pd.DataFrame:
@@ -84,14 +101,21 @@ class Genetics:
             "p": Estimate(anova.p),
         }
         by_reml = {
-            **self._variances(reml.variances),
             **self.ratios,
+            **self._variances(reml.variances),
             "likelihood_ratio": Estimate(reml.family_likelihood_ratio),
             "p": Estimate(reml.family_p_value),
         }
         methods = {"anova": by_anova, "reml": by_reml}
         rows = [(method, name, *one) for method, found in methods.items() for name, one in found.items()]
         return pd.DataFrame(rows, columns=["method", "parameter", *Estimate._fields])
+
+    @property
+    def parameters_side_by_side(self) -> pd.DataFrame:
+        """A row for each parameter, with REML's interval."""
+        reml, anova = (self.parameters.set_index(["method", "parameter"]).loc[method] for method in ("reml", "anova"))
+        table = pd.concat([reml.rename(columns={"estimate": "reml"}), anova["estimate"].rename("anova")], axis=1)
+        return table.rename_axis("parameter").reset_index()
 
     def _variances(self, variances: Components) -> dict[str, Estimate]:
         """A source that the design does not have is left out, not given as zero."""

@@ -21,7 +21,7 @@ def check_measurements(table: CheckedTable, settings: BreedingSettings) -> Check
     """Leaves rows with a value, and with `volume_m3` where it was measured. `died` marks trees lost at any age."""
     table = _blank_unmeasured_heights(table)
     sized = [name for name in table.parts("trait") if _is_a_size(table.rows[name], settings)]
-    table = _drop_dead(table, sized, settings)
+    table = _drop_dead(_explain_zeros(table, sized, settings), sized, settings)
     for name in table.rows.filter([*SIZES, *sized]):
         table = table.exclude(
             _is_a_slip(table.rows, name),
@@ -76,28 +76,32 @@ def _is_a_size(values: pd.Series, settings: BreedingSettings) -> bool:
     if settings.trait_zeros != "automatic":
         return settings.trait_zeros == "dead"
     positive = values[values > 0]
-    if (values < 0).any() or positive.empty:
-        return False
+    if (values < 0).any() or positive.empty:  # a zero is then a value, unless it is far commoner than any other
+        return bool((values == 0).sum() > 3 * values[values != 0].value_counts().max())
     steps = positive.drop_duplicates().nsmallest(2).to_numpy()
     starts_at_zero = steps[0] <= 1.01 * (steps[-1] - steps[0])
     is_coarse = positive.nunique() <= MAX_SCORE_LEVELS or (positive == steps[0]).sum() > max(0.02 * len(positive), 2)
     return not (is_coarse and (starts_at_zero or len(steps) == 1))
 
 
+def _explain_zeros(table: CheckedTable, sized: list[str], settings: BreedingSettings) -> CheckedTable:
+    for name in table.parts("trait") if settings.trait_zeros == "automatic" else ():
+        if (zero := table.rows[name] == 0).any():
+            table = table.warn(
+                f"A 0 in “{readable(name)}” is read as {DEAD if name in sized else 'a measurement'} "
+                f"({name_rows(table.rows['row'][zero])}). If that is wrong, set `trait_zeros`."
+            )
+    return table
+
+
 def _drop_dead(table: CheckedTable, sized: list[str], settings: BreedingSettings) -> CheckedTable:
     rows = table.rows
-    for name in table.parts("trait"):
-        if (zero := rows[name] == 0).any():
-            meaning = DEAD if name in sized else "a measurement"
-            table = table.note(
-                f"A 0 in “{readable(name)}” is read as {meaning} ({name_rows(rows['row'][zero])}). "
-                "If that is wrong, say what a zero is in the settings."
-            )
-    lost = rows[sized] == 0
+    lost, values = rows[sized] == 0, rows.filter([*SIZES, *table.parts("trait")])
+    only_zeros = lost.any(axis=1) & (values.fillna(0) == 0).all(axis=1)
     rows = rows.assign(**{name: rows[name].mask(lost[name]) for name in sized})
-    marked = (rows.filter(SIZES) == 0).any(axis=1) | has_code(rows, settings.dead_codes)
-    empty = rows.filter([*SIZES, *table.parts("trait")]).isna().all(axis=1)
-    unvisited = (empty & ~marked & ~lost.any(axis=1)).groupby([rows["block_number"], rows["occasion"]]).transform("all")
+    marked = only_zeros | (rows.filter(SIZES) == 0).any(axis=1) | has_code(rows, settings.dead_codes)
+    empty = values.isna().all(axis=1)
+    unvisited = (empty & ~marked).groupby([rows["block_number"], rows["occasion"]]).transform("all")
     dead = (marked | empty) & ~unvisited
     last_loss = rows["occasion"].where(dead | lost.any(axis=1)).groupby(rows["tree_number"]).transform("max")
     table = table.with_rows(rows.assign(died=(last_loss > rows["occasion"]) | lost.any(axis=1)))

@@ -136,7 +136,7 @@ class BreedingResult(Result):
         genetics = self.study.genetics
         trees = genetics.trees.filter(["row", *TREE_LABELS, "volume_predicted", "extrapolated"])
         values = genetics.breeding_values.where(pd.Series(genetics.reml.variances.family > 0, trees.index))
-        trees = trees.assign(measured_value=genetics.trees[self.trait.column], breeding_value=values)
+        trees = trees.assign(own_value=genetics.trees[self.trait.column], breeding_value=values)
         return trees.sort_values("row", ignore_index=True)
 
     def own_tables(self) -> dict[str, pd.DataFrame]:

@@ -65,7 +65,7 @@ class Selection:
         genetics = self.genetics
         if self.settings.published:
             return genetics.anova.family_values[genetics.families.index].to_numpy()
-        return genetics.reml.family_totals.values
+        return genetics.family_values.to_numpy()
 
     @cached_property
     def _order(self) -> np.ndarray:
@@ -74,10 +74,10 @@ class Selection:
     @cached_property
     def families(self) -> pd.DataFrame:
         """Indexed by family, best first."""
-        table, totals = self.genetics.families, self.genetics.reml.family_totals
+        table = self.genetics.families
         if not self.can_rank:
             return table.assign(genetic_value=np.nan, low=np.nan, high=np.nan, rank=np.nan, selected=False)
-        errors = totals.own_errors + (totals.shared_errors**2).sum(axis=1)
+        errors = self.genetics.lead_error_variances(np.arange(len(table)), cumulative=False)
         low, high = self._limits(self._values, self._inherited, errors)
         ranks = np.arange(1, len(table) + 1)
         table = table.assign(genetic_value=self._values, low=low, high=high).iloc[self._order]
@@ -90,10 +90,9 @@ class Selection:
     @cached_property
     def gain_by_share(self) -> pd.DataFrame:
         """The gain from planting the best 1, 2, 3, … families again."""
-        totals, kept = self.genetics.reml.family_totals, np.arange(1, len(self._order) + 1)
+        kept = np.arange(1, len(self._order) + 1)
         gain, inherited = (np.cumsum(values[self._order]) / kept for values in (self._values, self._inherited))
-        shared = (np.cumsum(totals.shared_errors[self._order], axis=0) ** 2).sum(axis=1)
-        low, high = self._limits(gain, inherited, (np.cumsum(totals.own_errors[self._order]) + shared) / kept**2)
+        low, high = self._limits(gain, inherited, self.genetics.lead_error_variances(self._order, cumulative=True))
         table = pd.DataFrame({"families": kept, "kept_percent": 100 * kept / kept[-1], "gain": gain})
         return table.assign(low=low, high=high).head(len(table) * self.can_rank)
 
@@ -117,7 +116,7 @@ class Selection:
         """Living trees, best first. The ramets of a clone share one value, so their own size decides among them."""
         genetics = self.genetics
         trees = genetics.trees.filter(["row", *TREE_LABELS, "volume_predicted", "died"]).assign(
-            measured_value=genetics.trees[genetics.trait.column], breeding_value=genetics.breeding_values
+            own_value=genetics.trees[genetics.trait.column], breeding_value=genetics.breeding_values
         )
         order = np.lexsort((-self.sign * genetics.reml.residuals, -self.sign * trees["breeding_value"].to_numpy()))
         trees = trees.iloc[order if self.can_rank and genetics.reml.variances.family else []]

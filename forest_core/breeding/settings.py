@@ -10,9 +10,9 @@ VOLUME_SETTINGS = ("models", "model", "network_shapes", "form_factor", "size_tra
 class BreedingSettings(Settings):
     relationship: float | None = setting(
         None,
-        "Relationship within a family",
-        "0.25 for half-sibs, 0.3 to 0.4 with some selfing, 0.5 for full-sibs, 1 for clones. "
-        "If not set it is 0.25, or 1 when the family column is called clone.",
+        "Relationship (0.25 if not set)",
+        "Among the trees of one family: 0.25 for half-sibs, 0.3 to 0.4 with some selfing, 0.5 for full-sibs, "
+        "1 for clones. A family column that is called clone makes it 1.",
         "main",
         ge=0.1,
         le=1,
@@ -27,7 +27,7 @@ class BreedingSettings(Settings):
         None, "Network shapes to try", "If not set it is 3, or 10 as published. More take longer.", ge=1, le=200
     )
     trait_zeros: Literal["automatic", "dead", "measured"] = setting(
-        "automatic", "A zero in a trait column is", "Automatic takes it as a dead tree, except in scores and counts."
+        "automatic", "Meaning of a zero in a trait", "Automatic takes it as a dead tree, except in scores and counts."
     )
     size_traits: bool = setting(False, "Analyse DBH and height too", "As traits of their own, beside volume.")
     keep_family_zero: bool = setting(False, "Family 0 is a real family", "Otherwise it means an unknown mother.")

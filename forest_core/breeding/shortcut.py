@@ -12,7 +12,7 @@ from forest_core.breeding.traits import DBH, MIN_TREES_FOR_A_CURVE, VOLUME
 from forest_core.breeding.volumes import VolumeFromDbh
 from forest_core.errors import FitError
 
-HEIGHT_SHARES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 0.75)
+HEIGHT_SHARES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.75)
 MOST_DRAWS, FEWEST_DRAWS, ROWS_PER_SHARE = 20, 5, 200_000
 TAIL_SHARE = 0.2
 

@@ -43,8 +43,7 @@ class Study:
             return None
         table = genetics.trees.groupby(["family", "site"])[genetics.trait.column].agg(trees="size", mean="mean")
         table = table.assign(site_effect=genetics.reml.blups["family_site"]).reset_index()
-        overall = pd.Series(genetics.reml.family_totals.values, genetics.families.index)
-        return table.assign(value_on_site=table["family"].map(overall) + table["site_effect"])
+        return table.assign(value_on_site=table["family"].map(genetics.family_values) + table["site_effect"])
 
     @cached_property
     def values_on_sites(self) -> pd.DataFrame:

@@ -140,6 +140,9 @@ def caveats(study: Study, selection: Selection) -> Iterator[str]:
             "breeding values are too high. The families may be closer kin than the relationship set, or come from "
             "different provenances."
         )
+    if study.volume:
+        contest = study.volume.comparison
+        yield f"Volume from DBH alone: {contest.verdict} {search_note(contest, selection.settings)}".strip()
     if study.volume and (filled := trees["volume_predicted"].sum()):
         beyond = trees["extrapolated"].sum()
         yield (

@@ -74,6 +74,7 @@ def gain_against_share(result: BreedingResult) -> Chart:
         ],
         x="Families kept (%)",
         y=title,
+        height=300,
     )
 
 
@@ -166,7 +167,9 @@ def ranks_on_traits(result: BreedingResult, other: str) -> Chart:
     keys = [result.trait.key, other]
     values = result.family_values[keys] * [result.selections[key].sign for key in keys]
     values = values.rename(columns=result.trait_labels)
-    return rank_against_rank("Do the same families win in both?", values, result.selection.kept, "Genetic values.")
+    return rank_against_rank(
+        "Do the same families win on both traits?", values, result.selection.kept, "Genetic values."
+    )
 
 
 def ranks_on_predictions(result: BreedingResult, shortcut: Shortcut) -> Chart:

@@ -17,13 +17,14 @@ def _in_unit(result: BreedingResult) -> str:
 
 def show_families(result: BreedingResult) -> None:
     if result.selection.can_rank:
-        show_charts(figures.ranked_families(result), figures.gain_against_share(result))
+        show_chart(figures.ranked_families(result))
+        show_chart(figures.gain_against_share(result))
         show_table(
             result.selection.gains.reset_index(),
             "gains",
             result.labels,
             "The gain depends on what you plant",
-            f"An orchard's gain assumes that no outside pollen reaches it. {_in_unit(result)}",
+            _in_unit(result) + " An orchard must get no outside pollen." * result.selection.has_orchard,
         )
     basis = "h² × the family's lead" if result.settings.published else "the family's BLUP"
     show_table(
@@ -55,6 +56,7 @@ def show_trees(result: BreedingResult, visit: Visit) -> None:
         title=f"For the field crew: {len(selection.trees):,} trees of {selection.trees['family'].nunique():,} families",
         reading="The breeding value joins the tree's own size with its family's, so a fine tree of a family that is "
         f"not kept can be listed. {_in_unit(result)}",
+        columns=[name for name, values in selection.trees.items() if values.dtype != bool or values.any()],
     )
     with st.container(horizontal=True):
         csv_button(lambda: result.breeding_values, "breeding_values", "Every tree's breeding value")
@@ -92,8 +94,8 @@ def show_genetics(result: BreedingResult) -> None:
     genetics = result.study.genetics
     show_chart(figures.variance_shares(result))
     show_table(
-        genetics.parameters,
-        "genetic_parameters",
+        genetics.parameters_side_by_side,
+        "reml_and_anova",
         result.labels,
         f"Genetic parameters: {result.trait.label}",
         f"With a relationship of {genetics.relationship:g}. REML suits unequal and empty plots; ANOVA is the paper's.",

@@ -17,10 +17,10 @@ from pages.components.text import plain
 
 def show_models(result: BreedingResult, study: Study, volume: VolumeFromDbh) -> None:
     comparison = volume.comparison
-    st.markdown(plain(f"{study.genetics.trait.label}: {comparison.verdict}"))
-    st.caption(plain(" ".join([*comparison.notes, wording.search_note(comparison, result.settings)])))
-    show_leaderboard(comparison)
+    st.markdown(plain(f"{study.genetics.trait.label}. {comparison.verdict}"))
+    st.caption(plain(" ".join(comparison.notes)))
     show_chart(volume_figures.volume_curves(volume))
+    show_leaderboard(comparison)
     show_table(
         volume.regressions,
         "regressions",
@@ -38,7 +38,7 @@ def show_models(result: BreedingResult, study: Study, volume: VolumeFromDbh) -> 
 
 def show_shortcut(result: BreedingResult, study: Study, shortcut: Shortcut) -> None:
     share = result.settings.selected_share
-    st.markdown(plain(f"{study.genetics.trait.label}: {wording.heights_answer(shortcut, share)}"))
+    st.markdown(plain(f"{study.genetics.trait.label}. {wording.heights_answer(shortcut, share)}"))
     show_charts(volume_figures.heights_needed(shortcut, share), figures.ranks_on_predictions(result, shortcut))
     show_table(
         pd.DataFrame([shortcut.agreement(share)]),
@@ -50,7 +50,7 @@ def show_shortcut(result: BreedingResult, study: Study, shortcut: Shortcut) -> N
         shortcut.side_by_side(share),
         "side_by_side",
         title="Measured against predicted volume",
-        reading="By the paper's ANOVA. The last row is the fair test: each choice of families, judged on measured volume.",
+        reading="By the paper's ANOVA. The last row is the fair test: both choices, judged on measured volume.",
     )
     with st.container(horizontal=True):
         csv_button(lambda: shortcut.families(share), "families_side_by_side", "The families chosen either way")

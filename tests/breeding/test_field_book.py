@@ -1,0 +1,147 @@
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from forest_core import InputError, breeding
+from forest_core.breeding.example import simulate_progeny_trial
+from forest_core.export.bundle import result_files
+from forest_core.figures.breeding import report_charts
+from tests.breeding.trials import measured_trial, parameters, quick, rows_of, trial
+
+
+@pytest.mark.parametrize(
+    ("trees", "message"),
+    [
+        (trial(blocks=1), "only one block, “0”"),
+        (trial(families=1), "only one family, “F0”"),
+        (trial().assign(trait=5.0), "same value for every tree"),
+        (trial().assign(block=lambda trees: trees["family"]), "cannot be told from"),
+        (trial().assign(provenance=lambda trees: trees["family"]), "cannot be told from blocks or provenances"),
+        (trial(blocks=1).assign(block=lambda trees: trees["family"].str.len()), "must share two blocks"),
+        (trial().assign(father="P1"), "no half-sib"),
+        (trial().assign(status=["A", "D"] * 120), "Set `dead_codes`"),
+        (trial().assign(trait=0), "same value for every tree"),
+        (trial().drop(columns="trait"), "No column was found for Traits"),
+        (trial().head(2), "at least 4 trees"),
+    ],
+)
+def test_refusals_name_the_cause(trees, message):
+    with pytest.raises(InputError, match=message):
+        breeding.analyze(trees)
+
+
+@pytest.mark.parametrize("mark", [{"trait": 0}, {"trait": np.nan}, {"status": "M"}])
+def test_dead_trees_are_listed_and_count_against_survival(mark):
+    trees = trial().assign(status="ok")
+    dead = (trees["family"] == "F3") & (trees["tree"] == 0)
+    marked = trees.assign(**{name: trees[name].mask(dead, value) for name, value in mark.items()})
+    result = breeding.analyze(marked, dead_codes="M")
+    survival = result.tables["families"].set_index("family")["survival_percent"]
+
+    assert set(result.tables["excluded_rows"]["row"]) == rows_of(trees, dead)
+    assert (survival["F3"], survival["F4"]) == pytest.approx((200 / 3, 100))
+    pd.testing.assert_series_equal(parameters(result), parameters(breeding.analyze(trees[~dead], dead_codes="none")))
+
+
+def test_zeros_of_a_score_are_measurements():
+    trees = trial().assign(trait=lambda trees: (trees["trait"] - 20).clip(0, 3).round())
+    assert breeding.analyze(trees).tables["excluded_rows"].empty
+    assert len(breeding.analyze(trees, trait_zeros="dead").tables["excluded_rows"]) == (trees["trait"] == 0).sum()
+
+
+def test_a_dead_trees_zero_is_no_score():
+    trees = trial().assign(forks=[0, 1, 2, 1] * 60)
+    trees.loc[:4, ["trait", "forks"]] = 0
+    assert list(breeding.analyze(trees, {"trait": ["trait", "forks"]}).tables["excluded_rows"]["row"]) == [
+        2,
+        3,
+        4,
+        5,
+        6,
+    ]
+
+
+def test_a_block_that_was_not_measured_is_not_dead():
+    trees = trial()
+    result = breeding.analyze(trees.assign(trait=trees["trait"].mask(trees["block"] == 3)))
+    assert set(result.tables["excluded_rows"]["reason"]) == {"nothing was measured in its block"}
+    assert set(result.tables["families"]["survival_percent"]) == {100}
+
+
+def test_unknown_mothers_and_known_fathers_are_left_out():
+    trees = trial().replace({"family": {"F0": "0"}}).assign(father=["0", "", "0", "P7"] * 60)
+    left_out = breeding.analyze(trees).tables["excluded_rows"]
+
+    assert set(left_out["row"]) == rows_of(trees, (trees["family"] == "0") | (trees["father"] == "P7"))
+    assert breeding.analyze(trees, {"father": ""}, keep_family_zero=True).tables["excluded_rows"].empty
+
+
+def test_a_slipped_decimal_mark_cannot_top_the_list():
+    trees = measured_trial().query("dbh_cm > 0").reset_index(drop=True)
+    trees.loc[7, "dbh_cm"] *= 10
+    assert list(quick(trees).tables["excluded_rows"]["row"]) == [9]
+
+
+def test_ages_as_rows_equal_ages_as_columns():
+    trees = simulate_progeny_trial(20, 4, 3).drop(columns="height_m")
+    wide = trees.pivot(index=["block", "family", "tree"], columns="age_years", values="dbh_cm").add_prefix("at")
+    trees["age_years"] += 0.05 * (trees["block"] == 2)  # the crew came a little later
+    long, across = breeding.analyze(trees), breeding.analyze(wide.reset_index(), {"trait": ["at6", "at3"]})
+
+    assert list(long.studies) == ["dbh_cm_at_72_months", "dbh_cm_at_36_months"]
+    for column in ("blup", "survival_percent"):
+        assert list(long.tables["families"][column]) == pytest.approx(list(across.tables["families"][column]), rel=1e-4)
+
+
+def test_a_tree_that_died_later_is_not_selected_when_young():
+    trees = simulate_progeny_trial(20, 4, 3)
+    best = quick(trees, selection_trait="volume_m3_at_36_months").selection.trees["row"]
+    trees.loc[best[0] - 2 + len(trees) // 2, ["dbh_cm", "height_m"]] = 0
+    assert quick(trees, selection_trait="volume_m3_at_36_months").selection.trees["row"][0] == best[1]
+
+
+def test_repeats_are_kept_at_one_age_and_dropped_among_remeasurements():
+    once, twice = trial(), simulate_progeny_trial(20, 4, 3).query("dbh_cm > 0")
+    kept, dropped = (quick(pd.concat([trees, trees.head(1)])) for trees in (once, twice))
+
+    assert "kept as separate trees" in kept.data.findings[0].text
+    assert list(dropped.tables["excluded_rows"]["reason"]) == ["an identical repeat of one tree at one age"]
+
+
+def test_sites_that_share_no_family_lose_only_the_interaction():
+    trees = trial(variances=(0.5, 0, 0.1))
+    result = breeding.analyze(trees.assign(site=trees["family"].str.len()))
+    assert "family_site_variance" not in parameters(result)
+    assert "left out" in result.notes[0]
+
+
+@settings(max_examples=20)
+@given(
+    seed=st.integers(0, 1000),
+    shape=st.tuples(st.integers(2, 9), st.integers(1, 3), st.integers(1, 3), st.integers(1, 3)),
+    survival=st.sampled_from([0.4, 0.8, 1]),
+    extras=st.sets(st.sampled_from(["provenance", "age", "dbh", "height", "score", "published", "control"])),
+)
+def test_any_small_trial_gives_a_whole_result_or_a_refusal(seed, shape, survival, extras):
+    trees, random = trial(seed, *shape, variances=(1, 0.2, 0.2), survival=survival), np.random.default_rng(seed)
+    gaps = random.choice([1, 0, np.nan], (2, len(trees)), p=[0.75, 0.05, 0.2])
+    optional = {
+        "provenance": trees["family"].str[1:].astype(int) % 2,
+        "age": random.choice([36, 72], len(trees)),
+        "dbh": (trees["trait"] * gaps[0]).round(1),
+        "height": (trees["trait"] + random.normal(size=len(trees))) * gaps[1],
+    }
+    trees = trees.assign(**{name: values for name, values in optional.items() if name in extras})
+    trees["trait"] = (trees["trait"] > 21).astype(int) if "score" in extras else trees["trait"]
+    method = "published" if "published" in extras else "recommended"
+    try:
+        result = quick(trees, method=method, controls="F0" * ("control" in extras))
+    except InputError:
+        return
+    assert len(result.data.rows) + len(result.data.excluded) == len(trees)
+    assert "nan" not in " ".join([result.answer, *result.notes, *(one.value for one in result.headlines)]).split()
+    assert 0 <= result.selection.heritability.estimate <= 1
+    assert "families.csv" in result_files("breeding", result)
+    assert report_charts(result)
