@@ -30,15 +30,14 @@ def show_results() -> None:
     result = with_choices(visit, fitted, choices)
     show_step("3. Results")
     show_answer(result)
-    choice_widgets(visit, ["model", "projection_years", "target_dbh_cm"], choices)
-    choice_widgets(visit, ["with_deaths"] if result.survival else [])
+    choice_widgets(visit, ["model"], choices)
     has_paper_view = result.sweeps is not None or result.published_scores is not None
     show_tabs(
         ANALYSIS.key,
         {
             "Leaderboard": lambda: views.show_models(result),
             "Growth curves": lambda: views.show_curves(result),
-            "Projection": lambda: views.show_own_projection(result),
+            "Projection": lambda: views.show_own_projection(visit, result),
             "Trees and plots": lambda: views.show_trees(result),
             "ANFIS rules": (lambda: views.show_anfis(result)) if result.fuzzy_systems else None,
             "As published" if settings.published else "Sweeps": (
@@ -51,7 +50,8 @@ def show_results() -> None:
         visit,
         result,
         "4. Grow another tree list",
-        "One row per standing tree, with plot, species, DBH, and the plot area or an expansion factor.",
+        "One row per standing tree, with plot, species, DBH, and the plot area or an expansion factor. "
+        "The years and the target are those of the Projection tab.",
         ["apply_plot_area_m2", "apply_dead_codes"],
     )
     if isinstance(applied.applied, Projection):

@@ -1,5 +1,7 @@
 """Charts of growth, and of the stand grown forward."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
@@ -66,7 +68,13 @@ def curves_by_model(result: IncrementResult, group: str, against: str) -> Chart:
 
 def distribution(projection: Projection, stand: str) -> Chart:
     table = projection.distribution
+    # A few giants would squeeze the bulk of the stand into a corner, so the thickest hundredth shares one bar.
+    last = table["projected_trees_ha"].cumsum().searchsorted(0.99 * table["projected_trees_ha"].sum()) + 1
+    table = table.groupby(np.arange(len(table)).clip(max=last)).agg(
+        {"class_from_cm": "first", "now_trees_ha": "sum", "projected_trees_ha": "sum"}
+    )
     limits = [f"{low} to {low + SIZE_CLASS_CM} cm" for low in table["class_from_cm"]]
+    limits[-1] = f"{table['class_from_cm'].iloc[-1]} cm or more"
     bars = [
         go.Bar(
             x=table["class_from_cm"] + SIZE_CLASS_CM / 2,
@@ -83,7 +91,7 @@ def distribution(projection: Projection, stand: str) -> Chart:
     ]
     return chart(
         f"Diameter distribution of {stand}",
-        "The average plot, in classes of 5 cm. The thinnest classes empty because ingrowth is left out.",
+        "The average plot in classes of 5 cm, the last with all thicker trees. With no ingrowth, the thinnest empty.",
         bars,
         x="dbh_cm",
         y="Trees per ha",
@@ -113,13 +121,14 @@ def basal_area_by_year(projection: Projection, stand: str) -> Chart:
         [line(table["year"], table["basal_area_m2_ha"], GREEN).update(mode="lines+markers")],
         x="Years from the last measurement",
         y="basal_area_m2_ha",
+        yaxis={"range": [0, 1.1 * table["basal_area_m2_ha"].max()]},
     )
 
 
 def years_to_target(result: IncrementResult, projection: Projection, stand: str) -> Chart:
     table = projection.target_years.dropna()
     return chart(
-        f"Years until a tree of {stand} reaches {projection.settings.target_dbh_cm:g} cm",
+        f"Years to reach {projection.settings.target_dbh_cm:g} cm in {stand}",
         f"The median for each size class, if the tree lives. Classes that need over {MAX_YEARS_TO_TARGET} years, "
         "or are there already, are not drawn.",
         [
@@ -161,7 +170,9 @@ def deaths_by_size(survival: Survival) -> Chart:
 def report_charts(result: IncrementResult) -> list[Chart]:
     charts = [comparison.leaderboard(result.comparison), *(curves_by_group(result, axis) for axis in CURVE_AXES)]
     for projection in (result.projection, result.applied):
-        charts += projection_charts(result, projection) if isinstance(projection, Projection) else []
+        if isinstance(projection, Projection):
+            first, *rest = projection_charts(result, projection)
+            charts += [replace(first, reading=" ".join([projection.answer, *projection.notes, first.reading])), *rest]
     charts += [curves_by_model(result, group, axis) for group in result.groups for axis in CURVE_AXES]
     for group, system in list(result.fuzzy_systems.items())[:1]:
         charts += membership_charts(system, group)

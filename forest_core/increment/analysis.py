@@ -29,7 +29,7 @@ from forest_core.threads import Progress, in_parallel, part_of
 def fit(census: CheckedTable, settings: IncrementSettings, progress: Progress) -> IncrementResult:
     assert isinstance(census, Census)
     survivors = census.survivors
-    offer = Offer.of(survivors, census.parts("input"), settings.published)
+    offer = Offer.of(survivors, census.parts("input"))
     if LN_DBH in offer.constant:
         raise InputError(f"{census.describe('dbh')} is the same for every tree. Check that it is the right column.")
     folds = choose_folds(census.with_rows(survivors), ["stand", "plot", "tree"], settings.seed)

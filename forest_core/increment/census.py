@@ -9,7 +9,7 @@ from forest_core.errors import InputError
 from forest_core.increment.competition import DECIMALS, with_competition
 from forest_core.increment.groups import SpeciesGroups, with_species
 from forest_core.increment.long import is_long, pair_long
-from forest_core.increment.pairs import ABSENT, ALIVE, DEAD, NO_ROW, REMOVED
+from forest_core.increment.pairs import ABSENT, ALIVE, DEAD, MIN_SURVIVORS, NO_ROW, REMOVED
 from forest_core.increment.settings import IncrementSettings
 from forest_core.increment.visits import check_basal_area
 from forest_core.increment.wide import pair_wide
@@ -18,7 +18,6 @@ from forest_core.tables.identity import unit_numbers
 from forest_core.tables.raw import name_rows
 from forest_core.tables.status import require_meaning
 
-MIN_SURVIVORS = 10
 SURVIVORS, DEATHS, REMOVALS, RECRUITS = "Survivors", "Deaths", "Harvested or out of sample", "Recruits"
 EXCLUDED, CLOSING = "Excluded", "Rows that only close a period"
 

@@ -26,7 +26,7 @@ LABELS = {
     "blend": "Blend of linear and XGBoost",
 }
 EQUATIONS = ("linear", "mean")
-RECOMMENDED_UNITS, PUBLISHED_UNITS = 3, 21
+RECOMMENDED_UNITS, PUBLISHED_UNITS = 2, 21
 MAX_BOOSTED_ROWS = 50_000
 
 
@@ -71,7 +71,8 @@ def group_learners(
     if published:
         network = Network((settings.hidden_units or PUBLISHED_UNITS,), regularisation="early_stopping")
     else:
-        network = Network((settings.hidden_units or RECOMMENDED_UNITS,), regularisation="bayesian", max_epochs=30)
+        units = settings.hidden_units or RECOMMENDED_UNITS + bool(offer.own)
+        network = Network((units,), regularisation="bayesian", max_epochs=30)
     anfis = Anfis(shape, memberships, patience=None if published else 10)
     return {
         "network": GroupLearner(network, combinations, offer.own, published),

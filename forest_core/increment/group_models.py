@@ -80,8 +80,6 @@ class PerGroup:
     adjusted_for: tuple[str, ...] | None = None
     """Unless None, the linear model supplies what the species and these inputs add within a group."""
 
-    max_rows = MAX_GROUP_ROWS
-
     def fit(self, table: pd.DataFrame, seed: int = 0) -> "FittedPerGroup":
         fitted = FittedPerGroup(self.linear.fit(table), self.adjusted_for, {}, {})
         own, mean_effects = {}, {}

@@ -39,7 +39,7 @@ class SpeciesGroups:
         return cls(group_of, OTHER if group_of else ALL_TREES)
 
     def assign(self, trees: pd.DataFrame) -> pd.DataFrame:
-        return trees.assign(group=trees["species"].map(self.group_of).fillna(self.rest).astype(str))
+        return trees.assign(group=trees["species"].map(self.group_of).astype(object).fillna(self.rest).astype(str))
 
 
 def _find_species(names: "list[str] | tuple[str, ...]", known: dict[str, str], setting: str) -> list[str]:

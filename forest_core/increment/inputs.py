@@ -47,10 +47,10 @@ class Offer:
     too_few_plots: tuple[str, ...]
 
     @classmethod
-    def of(cls, survivors: pd.DataFrame, own: list[str], published: bool) -> "Offer":
+    def of(cls, survivors: pd.DataFrame, own: list[str]) -> "Offer":
         values = Inputs((*OF_TREE, *OF_PLOT, *own))(survivors)
         constant = tuple(name for name in values if values[[name]].round(9)[name].nunique() < 2)
-        few = survivors["visit"].nunique() < MIN_VISITS and not published
+        few = survivors["visit"].nunique() < MIN_VISITS
         too_few_plots = tuple(name for name in OF_PLOT if few and name not in constant)
         usable = [name for name in values if name not in (*constant, *too_few_plots)]
         measured = tuple(name for name in usable if name not in own)

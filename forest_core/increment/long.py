@@ -3,7 +3,17 @@
 import numpy as np
 import pandas as pd
 
-from forest_core.increment.pairs import ABSENT, ALIVE, DEAD, DEAD_AT_START, NO_ROW, REMOVED, Paired, state_of
+from forest_core.increment.pairs import (
+    ABSENT,
+    ALIVE,
+    DEAD,
+    DEAD_AT_START,
+    MIN_SURVIVORS,
+    NO_ROW,
+    REMOVED,
+    Paired,
+    state_of,
+)
 from forest_core.increment.settings import IncrementSettings
 from forest_core.increment.visits import visit_numbers, with_expansion
 from forest_core.tables.checked import CheckedTable
@@ -45,8 +55,10 @@ def pair_long(table: CheckedTable, settings: IncrementSettings) -> Paired:
     visits = sightings[~sightings["visit"].isin(partial)].groupby("visit")
     visits = visits.agg(plot_number=("plot_number", "first"), date_year=("date_year", "median"))
     lone = visits.index[~visits["plot_number"].duplicated(keep=False)]
-    table = table.exclude(table.rows["visit"].isin(lone), "its plot has only one full measurement")
+    remedy = "" if len(lone) < len(visits) else "If each row holds two diameters, choose a column for `dbh_end`."
+    table = table.exclude(table.rows["visit"].isin(lone), "its plot has only one full measurement", remedy)
     table = _exclude_unmeasured(table, sightings)
+    table.require(len(_measured(table.rows)), MIN_SURVIVORS, "measurements")
     table = with_expansion(table, table.rows["dbh_cm"].where(table.rows["state"] == ALIVE), settings.plot_area_m2)
     return Paired(table, *_follow_trees(_measured(table.rows), sightings, visits))
 
@@ -54,6 +66,7 @@ def pair_long(table: CheckedTable, settings: IncrementSettings) -> Paired:
 def _with_visits(table: CheckedTable, settings: IncrementSettings) -> CheckedTable:
     table = table.exclude(table.rows["date_year"].isna(), f"{table.describe('date')} is missing", "Fill it in.")
     table = table.exclude(table.rows["tree"] == "", f"{table.describe('tree')} is missing", "Fill it in.")
+    table.require(table.rows["dbh_cm"].count(), MIN_SURVIVORS, "measurements")
     rows = table.rows.sort_values(["tree_number", "date_year"], kind="stable")
     visit = visit_numbers(rows["plot_number"], rows["date_year"], rows.groupby("tree_number")["date_year"].diff())
     return table.with_rows(rows.assign(visit=visit, state=state_of(rows, rows["dbh_cm"], settings)))
@@ -113,7 +126,7 @@ def _follow_trees(
     alive = _alive_at_each_visit(measured, _last_alive(sightings), visits)
     endings = sightings[sightings["state"].isin([DEAD, REMOVED])]
     endings = endings[endings["visit"] > endings["tree_number"].map(_last_alive(sightings))]
-    ending = alive["tree_number"].map(endings.groupby("tree_number")["state"].first()).fillna(ABSENT)
+    ending = alive["tree_number"].map(endings.groupby("tree_number")["state"].first()).astype(object).fillna(ABSENT)
     next_visit_year = alive["visit"].map(visits.groupby("plot_number")["date_year"].shift(-1))
     pairs = alive.assign(
         end=np.where(alive["tree_number"].duplicated(keep="last"), ALIVE, ending),

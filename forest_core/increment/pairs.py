@@ -11,6 +11,7 @@ from forest_core.tables.status import has_code
 
 ALIVE, DEAD, REMOVED, ABSENT = "alive", "dead", "removed", "absent"
 DEAD_AT_START = "the tree was dead or gone at the start"
+MIN_SURVIVORS = 10
 NO_ROW = 0  # of a tree that was overlooked at a visit
 
 

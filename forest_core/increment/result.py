@@ -9,7 +9,7 @@ from forest_core.analysis.result import ComparedResult, Headline
 from forest_core.increment.census import Census
 from forest_core.increment.forecast import Forecast
 from forest_core.increment.fuzzy import FuzzySystem, rules_table
-from forest_core.increment.group_models import MIN_GROUP_TREES, FittedPerGroup
+from forest_core.increment.group_models import MAX_GROUP_ROWS, MIN_GROUP_TREES, FittedPerGroup
 from forest_core.increment.inputs import MIN_VISITS, OF_PLOT, Offer
 from forest_core.increment.linear import RESPONSE
 from forest_core.increment.projection import PLOT_LABELS, Projection
@@ -75,6 +75,8 @@ class IncrementResult(ComparedResult):
                 f"Groups of under {MIN_GROUP_TREES} trees use the linear model in place of a network or ANFIS: "
                 f"{'; '.join(small)}."
             )
+        if learner and self.survivors["group"].value_counts().max() > MAX_GROUP_ROWS:
+            notes.append(f"To stay quick, the network and ANFIS learn from {MAX_GROUP_ROWS:,} random trees of a group.")
         return notes
 
     @cached_property

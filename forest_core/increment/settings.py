@@ -47,14 +47,14 @@ class IncrementSettings(Settings):
         None, "Input combination (1 to 8)", "Of the network and ANFIS. Unset, each group picks its own.", ge=1, le=8
     )
     hidden_units: int | None = setting(
-        None, "Hidden units of the network", "Unset, 3 when recommended and 21 as published.", ge=1, le=30
+        None, "Hidden units of the network", "Unset: 2 (3 with inputs of your own), and 21 as published.", ge=1, le=30
     )
     membership_shape: str = setting(
         "triangular", "ANFIS membership shape", "The paper's is triangular.", choices=SHAPE_LABELS
     )
     memberships_per_input: int = setting(2, "ANFIS memberships per input", "More than two tend to overfit.", ge=2, le=5)
     full_sweeps: bool = setting(
-        False, "Run the full sweeps", "Eight input combinations, 1 to 30 hidden units and seven shapes. Takes a minute."
+        False, "Run the full sweeps", "Eight input combinations, 1 to 30 hidden units and seven shapes. Takes minutes."
     )
     projection_years: int = setting(10, "Years to grow", "From the last measurement.", "results", ge=1, le=50)
     target_dbh_cm: float = setting(40, "Target DBH (cm)", "Such as the felling diameter.", "results", ge=1)

@@ -8,39 +8,33 @@ from forest_core.comparison.outcome import Comparison
 from forest_core.increment.group_models import FittedPerGroup
 from forest_core.increment.inputs import MEASURED_COLUMNS, OF_PLOT
 from forest_core.increment.linear import RESPONSE
-from forest_core.tables.names import readable
 
+STATISTICS = {"min": "Minimum", "mean": "Mean", "max": "Maximum", "std": "Standard deviation"}
 CURVE_POINTS, CURVE_TREES = 30, 25
 CURVE_AXES = {"DBH": "dbh_cm", "BAL": "bal_m2_ha"}
 
 
 def tree_summary(survivors: pd.DataFrame) -> pd.DataFrame:
     """The paper's Table 1."""
-    groups = survivors.groupby("group")
-    counts = {"species": groups["species"].nunique(), "trees": groups.size()}
-    tables = [
-        pd.DataFrame(counts).assign(variable=readable(name)).join(_statistics(groups[column]))
-        for name, column in [
-            ("dbh_at_start_cm", "dbh_cm"),
-            ("dbh_at_end_cm", "dbh_end_cm"),
-            ("growth_cm_year", RESPONSE),
-        ]
-    ]
-    return pd.concat(tables).sort_index(kind="stable").reset_index()
+    names = {"dbh_cm": "dbh_at_start_cm", "dbh_end_cm": "dbh_at_end_cm", RESPONSE: "growth_cm_year"}
+    tables = {
+        (group, len(trees)): _statistics({name: trees[column] for column, name in names.items()})
+        for group, trees in survivors.groupby("group")
+    }
+    return pd.concat(tables, names=["group", "trees"]).reset_index()
 
 
 def plot_summary(starts: pd.DataFrame) -> pd.DataFrame:
     """The paper's Table 2, over every tree alive at the start."""
     visits = starts.groupby("visit")
     variables = {"density_trees_ha": visits["expansion_trees_ha"].sum()}
-    variables |= {name: starts[name] for name in ("dbh_cm", "bal_m2_ha")}
-    variables |= {name: visits[name].first() for name in OF_PLOT.values()}
-    table = _statistics(pd.concat(variables).groupby(level=0, sort=False))
-    return table.rename(index=readable).rename_axis("variable").reset_index()
+    variables |= {name: starts[name] for name in CURVE_AXES.values()}
+    return _statistics(variables | {name: visits[name].first() for name in OF_PLOT.values()}).reset_index()
 
 
-def _statistics(grouped: "pd.api.typing.SeriesGroupBy") -> pd.DataFrame:
-    return grouped.agg(minimum="min", mean="mean", maximum="max", std_deviation="std")
+def _statistics(variables: dict[str, pd.Series]) -> pd.DataFrame:
+    table = pd.DataFrame({name: values.agg(list(STATISTICS)) for name, values in variables.items()})
+    return table.rename(index=STATISTICS).rename_axis("statistic")
 
 
 def group_scores(comparison: Comparison) -> pd.DataFrame:
@@ -66,7 +60,8 @@ def response_curves(comparison: Comparison) -> pd.DataFrame:
         ]
         typical = typical.assign(**trees[MEASURED_COLUMNS].median())
         for against, column in CURVE_AXES.items():
-            values = np.repeat(np.linspace(*trees[column].quantile([0.01, 0.99]), CURVE_POINTS), CURVE_TREES)
+            low, high = trees[column].quantile([0.02, 0.98])
+            values = np.repeat(np.linspace(low, high, CURVE_POINTS), CURVE_TREES)
             varied = typical.iloc[np.tile(np.arange(CURVE_TREES), CURVE_POINTS)]
             cells.append(varied.assign(**{column: values}, against=against))
     grid, keys = pd.concat(cells, ignore_index=True), ["group", "model", "against", *CURVE_AXES.values()]

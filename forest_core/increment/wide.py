@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from forest_core.errors import InputError
-from forest_core.increment.pairs import ALIVE, DEAD_AT_START, Paired, state_of
+from forest_core.increment.pairs import ALIVE, DEAD_AT_START, MIN_SURVIVORS, Paired, state_of
 from forest_core.increment.settings import IncrementSettings
 from forest_core.increment.visits import visit_numbers, with_expansion
 from forest_core.tables.checked import CheckedTable
@@ -20,6 +20,7 @@ def pair_wide(table: CheckedTable, settings: IncrementSettings) -> Paired:
     table = table.exclude(has_code(table.rows, gone, "status_start"), DEAD_AT_START)
     has_start = table.rows["dbh_cm"].notna().groupby(table.rows["visit"]).transform("any")
     table = table.exclude(~has_start, "its plot has no earlier measurement")
+    table.require(len(table.rows), MIN_SURVIVORS, "trees")
     table = with_expansion(table, table.rows["dbh_cm"].fillna(table.rows["dbh_end_cm"]), settings.plot_area_m2)
 
     rows = table.rows

@@ -12,6 +12,8 @@ from forest_core.increment.summaries import CURVE_AXES
 from forest_core.increment.sweeps import MAX_SWEPT_TREES
 from pages.components.comparison import show_diagnostics, show_leaderboard
 from pages.components.results import csv_button, show_answer, show_chart, show_charts, show_table
+from pages.components.settings import choice_widgets
+from pages.components.state import Visit
 
 
 def choose_group(groups: list[str]) -> str:
@@ -41,7 +43,8 @@ def show_curves(result: IncrementResult) -> None:
     csv_button(lambda: result.curves, "response_curves", "Every curve")
 
 
-def show_own_projection(result: IncrementResult) -> None:
+def show_own_projection(visit: Visit, result: IncrementResult) -> None:
+    choice_widgets(visit, ["projection_years", "target_dbh_cm", *["with_deaths"] * bool(result.survival)])
     if not result.projection:
         st.caption("No tree is left standing at the last measurement, so there is nothing to grow.")
         return
@@ -101,8 +104,9 @@ def show_anfis(result: IncrementResult) -> None:
         "anfis_rules_of_group",
         title="The rules",
         reading="Each rule gives growth in cm a year as its intercept plus its slopes times the inputs. A tree gets "
-        "their mean, weighted by how well it meets each condition."
-        + " The linear model then adds its species' and your own inputs' effects."
+        "their mean, weighted by how well it meets each condition. Rules that are nearly alike mean that the "
+        "data support little more than one equation."
+        + " The effects of its species and of your own inputs are then added from the linear model."
         * (not result.settings.published),
     )
 
@@ -112,20 +116,22 @@ def show_paper(result: IncrementResult) -> None:
     assert swept is not None
     group = choose_group([group for group in result.groups if group in set(swept["group"])])
     if (scores := result.published_scores) is not None:
-        show_table(
-            scores[scores["group"] == group].drop(columns="group"),
-            "published_scores_of_group",
-            result.labels,
-            "The paper's own scores" + ", for the winners of the sweeps" * (result.sweeps is not None),
-            "R² is the squared correlation, p tests r, RMSE (cm) is per period, and AIC and BIC count inputs. "
-            "Folds are random trees and totals include training trees, so these flatter. The verdict ignores them.",
+        st.caption(
+            "The paper's own scores. R² is the squared correlation, p tests r, RMSE (cm) is per period, and AIC and "
+            "BIC count inputs. Folds are random trees and totals include training trees, so these flatter the models. "
+            "The verdict ignores them."
         )
+        for key, table in scores[scores["group"] == group].groupby("model", sort=False):
+            title = result.labels[key] + ", the winner of the sweeps" * (result.sweeps is not None)
+            show_table(table, f"published_scores_{key}", title=title, columns=list(table.columns[2:]))
     if result.sweeps is None:
         st.caption(
             "For the sweeps of inputs, hidden units and shapes, turn on “Run the full sweeps” under More settings."
         )
         return
     show_in_rows(sweep_charts(result, group), 2)
+    winners = result.sweeps[result.sweeps["best"]].drop(columns="best").sort_values("group", kind="stable")
+    show_table(winners, "sweep_winners", result.labels, "The winners of each sweep")
     st.caption(
         f"The sweeps use the paper's trainers on up to {MAX_SWEPT_TREES:,} trees of each group. Their winners do not "
         "enter the leaderboard, because they were picked on the trees that would score them."

@@ -1,0 +1,55 @@
+import pandas as pd
+import pytest
+
+from forest_core import InputError, increment
+
+SCBI = {"plot_area_m2": 400, "min_dbh_cm": 10, "dead_codes": "D,G"}
+FIA = {"dead_codes": "2", "removed_codes": "0"}
+
+
+@pytest.mark.parametrize(("name", "settings", "least_r2"), [("scbi_wide", SCBI, 0.27), ("fia_ri_tree", FIA, 0.18)])
+def test_held_out_plots(data, name, settings, least_r2):
+    path = data / f"increment/{name}.csv"
+    result = increment.analyze(path, models="network,anfis,blend", **settings)
+    r2 = result.comparison.scores["r2"]
+
+    assert r2.max() >= least_r2
+    assert r2[["network", "anfis"]].min() >= r2.max() - 0.04
+    assert result.data.reconciliation["rows"].sum() == len(pd.read_csv(path))
+
+
+def test_fia_is_read_in_inches_and_acres(data):
+    path = data / "increment/fia_ri_tree.csv"
+    found = increment.analyze(path, models="mean", **FIA).increments
+    file = pd.read_csv(path).iloc[found["row"] - 2]
+
+    assert list(found["increment_cm_year"]) == pytest.approx(list(2.54 * (file.DIA - file.PREVDIA) / file.REMPER))
+    assert list(found["expansion_trees_ha"]) == pytest.approx(list(file.TPA_UNADJ / 0.40468564))
+
+
+def test_hauersteig_skips_its_partial_census(data):
+    path = data / "increment/hauersteig_long_mm.csv"
+    with pytest.raises(InputError, match="unit of `dbh`"):
+        increment.analyze(path, plot_area_m2=2500)
+    result = increment.analyze(path, {"dbh": "dbh:mm", "dbh_end": "dbh2:mm"}, plot_area_m2=2500, models="mean")
+
+    assert 1942 not in set(result.survivors["date_year"])
+    assert set(result.survivors.query("date_year == 1940")["interval_years"]) == {4}
+
+
+def test_radiata_keeps_its_fast_early_growth(data):
+    path = data / "increment/radiata_chile_long.csv"
+    result = increment.analyze(path, plot_area_m2=1600, dead_codes="1", models="linear")
+    mean_cm = pd.read_csv(path).groupby("year")["dbh"].mean()
+
+    first_year = result.survivors.query("date_year == 1994")["increment_cm_year"]
+    assert first_year.mean() == pytest.approx(mean_cm[1995] - mean_cm[1994])
+    assert result.data.reconciliation.set_index("fate")["trees"]["Deaths"] == 162 - 142
+
+
+def test_higuchi_asks_for_what_it_does_not_hold(data):
+    path = data / "increment/higuchi_dados_exemplo.csv"
+    with pytest.raises(InputError, match="`interval_years`"):
+        increment.analyze(path)
+    with pytest.raises(InputError, match="`plot_area_m2`"):
+        increment.analyze(path, interval_years=5)
