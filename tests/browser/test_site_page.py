@@ -28,7 +28,9 @@ def test_upload_click_a_hexagon_and_classify_next_year(user, tmp_path):
     hexagon.evaluate("point => point.scrollIntoView({block: 'center'})")
     hexagon.hover(force=True)
     user.page.get_by_text(f"Hexagon {neuron}:").wait_for()
-    hexagon.click(force=True, delay=100)
+    user.settle()  # Plotly drops a press that comes within 50 ms of a move
+    user.page.mouse.down()
+    user.page.mouse.up()
     listed = pd.read_csv(io.BytesIO(user.settle().download("hexagon.csv")), dtype=str)
     assert list(listed["stand"]) == list(expected["classes"].query("neuron == @neuron")["stand"])
 
