@@ -1,10 +1,17 @@
+from functools import partial
+
 import streamlit as st
 
 from forest_core.figures.taper import colours
+from forest_core.inventory.assortments import Assortments
+from forest_core.inventory.settings import CUTTING_SETTINGS, INVENTORY_SETTINGS
 from forest_core.taper.analysis import ANALYSIS
+from pages.components.apply import apply_step
+from pages.components.assortments import edit_products, show_logs, show_products
 from pages.components.comparison import model_choices
 from pages.components.data import data_step
 from pages.components.downloads import download_step
+from pages.components.inventory import TREE_LIST_NEEDS, inventory_views
 from pages.components.navigation import ensure_navigation
 from pages.components.results import show_answer, show_tabs
 from pages.components.run import check_step, run_step
@@ -45,6 +52,11 @@ def show_results() -> None:
             "Diagnostics": lambda: views.show_diagnostics(result),
         },
     )
+    choices_to_cut, edit = INVENTORY_SETTINGS + CUTTING_SETTINGS, partial(edit_products, visit)
+    result = apply_step(visit, result, "4. Cut a tree list into logs", TREE_LIST_NEEDS, choices_to_cut, edit)
+    if isinstance(cut := result.applied, Assortments):
+        products = {"Products": lambda: show_products(cut), "Logs": lambda: show_logs(cut)}
+        show_tabs(f"{ANALYSIS.key}.inventory", products | inventory_views(cut))
     download_step(visit, result)
 
 

@@ -93,5 +93,8 @@ def parse_settings(form: type[Form], values: Mapping[str, Any]) -> Form:
     except ValidationError as error:
         problem = error.errors()[0]
         message = problem["msg"].removeprefix("Value error, ").rstrip(".")
-        where = f"Setting `{problem['loc'][0]}` cannot be “{problem['input']}”. " if problem["loc"] else ""
+        name, *inner = problem["loc"] or [""]
+        place = "".join(f", item {part + 1}" if isinstance(part, int) else f", `{part}`" for part in inner)
+        value = "empty" if problem["type"] == "missing" else f"“{str(problem['input'])[:60]}”"
+        where = f"Setting `{name}`{place} cannot be {value}. " if name else ""
         raise InputError(f"{where}{message}.") from None

@@ -39,6 +39,6 @@ def number_format(values: pd.Series, name: str = "") -> str:
     if name == "p" or name.startswith("p_") or name.endswith("_r2"):
         return ".4f"
     typical = sizes.quantile(0.75) if len(sizes) else 1
-    decimals = int(np.clip(2 - np.floor(np.log10(typical)), 0, 2 if name.endswith("percent") else 8))
+    decimals = int(np.clip(2 - np.floor(np.log10(typical)), int(typical < 1000), 2 if name.endswith("percent") else 8))
     decimals = next((n for n in range(decimals) if np.allclose(sizes, sizes.round(n), rtol=1e-9)), decimals)
     return f"{',' * bool(sizes.max() >= 10_000)}.{decimals}f"

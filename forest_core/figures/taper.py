@@ -5,10 +5,11 @@ from dataclasses import replace
 import plotly.graph_objects as go
 
 from forest_core.comparison.metrics import percent_errors
-from forest_core.figures import comparison
+from forest_core.figures import assortments, comparison
 from forest_core.figures.chart import Chart, chart, guide, identify, line, plain, points, thin
 from forest_core.figures.palette import GREY, faded, model_colour
 from forest_core.figures.taper_stems import profiles
+from forest_core.inventory.assortments import Assortments
 from forest_core.taper.accuracy import TOP_FIFTH
 from forest_core.taper.departures import BAND_LEVEL
 from forest_core.taper.result import TaperResult
@@ -108,4 +109,5 @@ def report_charts(result: TaperResult) -> list[Chart]:
         models_along_the_stem(result),
         volume_errors(result),
         *three_trees(result),
+        *(assortments.report_charts(result.applied) if isinstance(result.applied, Assortments) else []),
     ]

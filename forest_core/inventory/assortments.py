@@ -118,10 +118,8 @@ class Assortments(Inventory):
 
     @property
     def notes(self) -> list[str]:
-        notes = [
-            *super().notes,
-            "Log diameters and volumes are as the stems were measured, over bark as a rule, and allow for no defects.",
-        ]
+        bark = "under" if self.settings.logs_under_bark else "over"
+        notes = [*super().notes, f"Volumes count from the stump up, {bark} bark. Logs allow for no sweep or rot."]
         if self.settings.products == EXAMPLE_PRODUCTS:
             notes.append("The products and their prices are examples. Replace them with your own.")
         return notes

@@ -8,7 +8,7 @@ from forest_core.analysis.settings import Names, Settings, dead_codes_setting, s
 
 MAX_PRODUCTS = 8
 INVENTORY_SETTINGS = ("dead_codes", "dominant_codes", "plot_area_m2", "confidence_percent", "target_error_percent")
-CUTTING_SETTINGS = ("cutting", "stump_height_m", "kerf_cm")
+CUTTING_SETTINGS = ("cutting", "stump_height_m", "kerf_cm", "logs_under_bark")
 
 
 class InventorySettings(Settings):
@@ -57,8 +57,11 @@ class CuttingSettings(InventorySettings):
     cutting: Literal["priority", "highest_value"] = setting(
         "priority", "Cut by", "Priority takes all it can of each product in the table's order.", "results"
     )
-    stump_height_m: float = setting(0.1, "Stump height (m)", "Volumes count from here up.", "results", ge=0, le=1.5)
-    kerf_cm: float = setting(1.0, "Kerf (cm)", "The length lost at each cut.", "results", ge=0, le=20)
+    stump_height_m: float = setting(0.1, "Stump height (m)", "Volumes count from here up.", "results", ge=0, lt=1.5)
+    kerf_cm: float = setting(1.0, "Kerf (cm)", "The length lost at each cut.", "results", ge=0, lt=20)
+    logs_under_bark: bool = setting(
+        False, "Logs under bark", "Volumes and log diameters. It needs bark in the felled trees.", "results"
+    )
 
     @field_validator("products")
     @classmethod

@@ -2,9 +2,10 @@
 
 from dataclasses import replace
 
-from forest_core.analysis.definition import Analysis, Intake
+from forest_core.analysis.definition import Analysis, Application, Intake
 from forest_core.comparison.contest import compare
 from forest_core.comparison.folds import choose_folds
+from forest_core.inventory.tree_list import TREE_LIST
 from forest_core.tables.checked import CheckedTable
 from forest_core.taper.accuracy import Accuracy
 from forest_core.taper.bark import Bark
@@ -13,6 +14,7 @@ from forest_core.taper.contenders import LABELS, contenders, tree_columns
 from forest_core.taper.departures import relative_heights
 from forest_core.taper.example import BREAST_HEIGHT_M, simulate_sections
 from forest_core.taper.fitting import RESPONSE
+from forest_core.taper.inventory import apply_to_tree_list, example_tree_list
 from forest_core.taper.published import published_scores
 from forest_core.taper.result import TaperResult
 from forest_core.taper.schema import SCHEMA
@@ -44,5 +46,6 @@ ANALYSIS = Analysis(
     models=LABELS,
     prepare=check_stems,
     fit=fit,
+    application=Application(TREE_LIST, example_tree_list, apply_to_tree_list),
     example_settings={"breast_height_m": BREAST_HEIGHT_M},
 )

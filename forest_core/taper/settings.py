@@ -1,10 +1,11 @@
 """What the user can choose in the taper explorer."""
 
-from forest_core.analysis.settings import Numbers, Settings, breast_height_setting, setting
+from forest_core.analysis.settings import Numbers, breast_height_setting, setting
+from forest_core.inventory.settings import CuttingSettings
 from forest_core.taper.equations import EQUATIONS
 
 
-class TaperSettings(Settings):
+class TaperSettings(CuttingSettings):
     breast_height_m: float = breast_height_setting("main")
     inflection_point: float = setting(
         0.3,

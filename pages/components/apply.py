@@ -1,6 +1,6 @@
 """The step that puts a result to work on a second file."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 import streamlit as st
@@ -18,8 +18,18 @@ from pages.components.upload import TABLE_TYPES, uploader
 OwnResult = TypeVar("OwnResult", bound=Result)
 
 
-def apply_step(visit: Visit, result: OwnResult, title: str, needs: str, settings: Sequence[str] = ()) -> OwnResult:
-    """The result, with `applied` filled in once there is a usable file. `settings` are drawn once it is read."""
+def apply_step(
+    visit: Visit,
+    result: OwnResult,
+    title: str,
+    needs: str,
+    settings: Sequence[str] = (),
+    edit: Callable[[OwnResult], OwnResult] | None = None,
+) -> OwnResult:
+    """The result, with `applied` filled in once there is a usable file.
+
+    `settings` are drawn once it is read. So is `edit`, for a setting that needs a form of its own.
+    """
     application, slot = visit.analysis.application, f"{visit.analysis.key}.apply"
     assert application
     intake = application.intake(result)
@@ -38,6 +48,7 @@ def apply_step(visit: Visit, result: OwnResult, title: str, needs: str, settings
         key = fingerprint(table.digest, table.options, columns)
         checked = remember(f"{slot}.checked", key, lambda: intake.check(table, columns))
         choice_widgets(visit, settings, table=checked)
+        result = edit(result) if edit else result
         key = fingerprint(key, table_fingerprint(result.data), result.settings)
         with st.spinner("Working…"):
             result = remember(f"{slot}.result", key, lambda: application.apply(result, checked))

@@ -1,11 +1,12 @@
 """The product table, and the views of stems cut into its products."""
 
+from typing import Any
+
 import pandas as pd
 import streamlit as st
 
 from forest_core.figures import assortments as figures
 from forest_core.inventory.assortments import Assortments
-from forest_core.inventory.settings import Product
 from pages.components.results import show_chart, show_table
 from pages.components.state import Visit
 
@@ -17,16 +18,18 @@ PRODUCT_COLUMNS = {
 }
 
 
-def product_editor(visit: Visit, products: tuple[Product, ...]) -> tuple[dict, ...]:
-    """An editor forgets its edits when the page is left, so it restarts from the products in use."""
-    widget, start = f"{visit.scope}.product_editor", f"{visit.scope}.product_editor.start"
-    if widget not in st.session_state or start not in st.session_state:
-        st.session_state[start] = pd.DataFrame(one.model_dump() for one in products)
+def edit_products(visit: Visit, result: Any) -> Any:
+    """An editor forgets its edits when the page is left, so it then restarts from the products in use."""
+    in_use, editor, start = (f"{visit.scope}.{name}" for name in ("products", "editor", "editor_start"))
+    if editor not in st.session_state or start not in st.session_state:
+        st.session_state[start] = pd.DataFrame(one.model_dump() for one in result.settings.products)
     st.markdown("**Products**, in order of priority")
     edited = st.data_editor(
-        st.session_state[start], key=widget, num_rows="dynamic", hide_index=True, column_config=PRODUCT_COLUMNS
+        st.session_state[start], key=editor, num_rows="dynamic", hide_index=True, column_config=PRODUCT_COLUMNS
     )
-    return tuple(edited.dropna(how="all").to_dict("records"))
+    result = result.choose(products=edited.dropna(how="all").to_dict("records"))
+    st.session_state[in_use] = result.settings.products
+    return result
 
 
 def show_products(assortments: Assortments) -> None:

@@ -17,7 +17,7 @@ from forest_core.tables.raw import RawTable
 from forest_core.tables.roles import ROLES
 from forest_core.tables.schema import Column, Columns
 from pages.components.mapping import describe_columns, mapping_form
-from pages.components.results import csv_button, show_table
+from pages.components.results import csv_button, show_notes, show_table
 from pages.components.settings import titles_of
 from pages.components.state import Visit, fingerprint, remember
 from pages.components.text import in_words, plain, show_step, stop_on_problem
@@ -98,9 +98,7 @@ def _all_present(role_name: str, texts: list[str], table: RawTable) -> bool:
 
 
 def show_findings(table: CheckedTable, titles: dict[str, str], stem: str = "excluded_rows") -> None:
-    for finding in table.findings:
-        if finding.level == "note":
-            st.caption(f":material/info: {in_words(finding.text, titles)}")
+    show_notes([finding.text for finding in table.findings if finding.level == "note"], titles)
     if serious := [finding for finding in table.findings if finding.level != "note"]:
         st.warning("\n".join(f"- {in_words(finding.text, titles)}" for finding in serious))
     if len(table.excluded):

@@ -25,8 +25,12 @@ def show_answer(result: Result) -> None:
     with st.container(horizontal=True):
         for headline in result.headlines:
             st.metric(plain(headline.label), plain(headline.value), help=plain(headline.explanation), border=True)
-    for note in result.notes:
-        st.caption(f":material/info: {in_words(note, titles_of(type(result.settings)))}")
+    show_notes(result.notes, titles_of(type(result.settings)))
+
+
+def show_notes(notes: Sequence[str], titles: dict[str, str]) -> None:
+    if notes:
+        st.caption("  \n".join(f":material/info: {in_words(note, titles)}" for note in notes))
 
 
 def show_tabs(key: str, views: Mapping[str, Callable[[], object] | None]) -> None:

@@ -114,6 +114,15 @@ class User:
         field.press("Enter")
         return self.settle()
 
+    def edit_cell(self, row, column, text):
+        """In the page's editable table, which is a canvas and so is walked with the arrow keys."""
+        self.page.locator("[class*=st-key-][class*=editor] .dvn-scroller").click(position={"x": 100, "y": 52})
+        for key in [*["ArrowDown"] * row, *["ArrowRight"] * column, "Enter"]:
+            self.page.keyboard.press(key, delay=100)
+        self.page.locator(".gdg-input").fill(text)
+        self.page.keyboard.press("Enter", delay=100)
+        return self.settle()
+
     def toggle(self, label):
         self.page.get_by_text(label, exact=True).click()
         return self.settle()

@@ -1,0 +1,33 @@
+import io
+import json
+
+import pandas as pd
+import pytest
+
+VOLUME_STEP, TAPER_STEP = "4. Put it to work on a tree list", "4. Cut a tree list into logs"
+
+
+def test_a_real_inventory_gets_the_same_total_from_volume_and_from_taper(user, shared):
+    totals_m3 = []
+    for page, felled, step in [
+        ("volume_shootout", "volume/forestmangr_exfm19.csv", VOLUME_STEP),
+        ("taper_explorer", "taper/forestmangr_exfm7.csv", TAPER_STEP),
+    ]:
+        user.open(page).upload(shared / "data" / felled).run().upload(
+            shared / "data/volume/forestmangr_exfm9.csv", step
+        )
+        assert "“D”, “F”, “N”" in user.problems
+        user.choose("Codes of dead or missing trees", "F").tab("Totals")
+        totals_m3.append(pd.read_csv(io.BytesIO(user.download("inventory.csv")))["total_m3"].iloc[-1])
+    assert totals_m3[1] == pytest.approx(totals_m3[0], rel=0.05)
+
+
+def test_an_edited_price_changes_the_value_and_outlasts_a_visit_to_another_page(user):
+    user.open("taper_explorer").wait_for_results().toggle("Try a simulated file")
+    before = user.figure("Value of logs")
+    user.edit_cell(row=2, column=3, text="280")
+    after = user.figure("Value of logs")
+
+    assert float(after.replace(",", "")) > float(before.replace(",", ""))
+    assert user.go_to("Home").go_to("Taper explorer").wait_for_results().figure("Value of logs") == after
+    assert json.loads(user.download("run.json"))["settings"]["products"][2]["price_per_m3"] == 280

@@ -1,0 +1,72 @@
+import pandas as pd
+import pytest
+
+from forest_core import InputError, site, taper
+from forest_core.export.csv_files import csv_bytes
+from forest_core.taper.example import simulate_sections
+from forest_core.taper.inventory import example_tree_list
+
+SECTIONS, STANDING = simulate_sections(60), example_tree_list(6)
+
+
+def cut(trees=STANDING, **settings):
+    return taper.analyze(SECTIONS, apply=trees, models="kozak_1988", breast_height_m=1.2, **settings)
+
+
+@pytest.fixture(scope="module")
+def tables():
+    return cut().tables
+
+
+def test_each_trees_logs_kerfs_and_top_are_its_volume(tables):
+    trees = tables["trees"].set_index("row")
+    in_logs_m3 = tables["logs"].groupby("row")["volume_m3"].sum().reindex(trees.index, fill_value=0)
+
+    assert list(in_logs_m3 + trees["kerf_m3"] + trees["top_m3"]) == pytest.approx(list(trees["volume_m3"]))
+    assert (in_logs_m3[~trees["is_live"]] == 0).all()
+
+
+def test_products_add_up_alike_by_log_plot_class_and_hectare(tables):
+    logs = tables["logs"].merge(tables["trees"][["row", "plot", "stratum"]])
+    by_plot = tables["products_by_plot"].set_index(["plot", "product"])["value_per_ha"]
+    expected = logs.astype({"product": str}).groupby(["plot", "product"])["value"].sum() * 10_000 / 800
+    assert by_plot[by_plot > 0].to_dict() == pytest.approx(expected.to_dict())
+
+    strata = tables["inventory"].iloc[:-1].set_index("stratum")
+    total = (logs.groupby("stratum")["value"].sum() / (strata["plots"] * 0.08) * strata["area_ha"]).sum()
+    assert tables["products"]["total_value"].sum() == pytest.approx(total)
+    assert tables["products_by_dbh_class"]["value_per_ha"].sum() * strata["area_ha"].sum() == pytest.approx(total)
+
+
+def test_the_highest_value_is_worth_more_and_under_bark_holds_less(tables):
+    ways = [cut(products="Pulp:6:2.4:28;Saw:16:3.1:55", cutting=way) for way in ("priority", "highest_value")]
+    by_priority, for_value = (way.tables["products"]["total_value"].sum() for way in ways)
+    assert for_value > 1.3 * by_priority
+    share = cut(logs_under_bark=True).tables["trees"]["volume_m3"].sum() / tables["trees"]["volume_m3"].sum()
+    assert 0.7 < share < 0.95
+
+
+@pytest.mark.parametrize("cutting", ["priority", "highest_value"])
+def test_trees_too_small_for_any_product_give_no_logs(cutting):
+    result = cut(pd.DataFrame({"dbh": [3, 4], "height": [3, 1.1]}), cutting=cutting)
+    assert result.tables["logs"].empty
+    assert "Logs take 0%" in result.applied.answer
+
+
+def test_the_plot_table_opens_in_site_classification(tables):
+    plots = cut(STANDING.assign(age_years=40)).tables["plots"]
+    classes = site.analyze(csv_bytes(plots), index_age_months=480, current_coefficients=[-200]).tables["classes"]
+    assert sorted(classes["site_index_m"]) == pytest.approx(sorted(plots["dominant_height_m"]))
+
+
+@pytest.mark.parametrize(
+    ("products", "words"),
+    [
+        ("Saw:20:0:50", "item 1, `length_m` cannot be “0”"),
+        ("Saw:20:3", "cannot be empty"),
+        ("A:9:2:1;A:8:2:1", "own name"),
+    ],
+)
+def test_a_bad_product_is_named(products, words):
+    with pytest.raises(InputError, match=words):
+        cut(products=products)
