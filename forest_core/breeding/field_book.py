@@ -8,7 +8,7 @@ from forest_core.breeding.settings import BreedingSettings
 from forest_core.breeding.traits import SIZES, occasions
 from forest_core.errors import InputError
 from forest_core.tables.checked import CheckedTable
-from forest_core.tables.checking import LABEL_JOINER
+from forest_core.tables.checking import join_labels
 from forest_core.tables.headers import words
 from forest_core.tables.identity import drop_repeats, group_numbers
 from forest_core.tables.raw import name_rows
@@ -77,7 +77,7 @@ def _separate_provenances(table: CheckedTable) -> CheckedTable:
     provenances = rows[~rows["control"]].groupby("family")["provenance"].nunique()
     mixed = provenances.index[provenances > 1]
     if len(mixed) > len(provenances) / 4:
-        family = (rows["provenance"] + LABEL_JOINER + rows["family"]).mask(rows["control"], rows["family"])
+        family = join_labels([rows["provenance"], rows["family"]]).mask(rows["control"], rows["family"])
         return table.with_rows(rows.assign(family=family)).note(
             f"{table.describe('family')} repeats its labels across provenances, so each family is named by both."
         )

@@ -4,6 +4,7 @@ import streamlit as st
 
 from forest_core.breeding.result import BreedingResult
 from forest_core.figures import breeding as figures
+from forest_core.figures.breeding_ranks import ranks_on_sites, ranks_on_traits
 from pages.components.results import csv_button, show_chart, show_charts, show_table
 from pages.components.settings import choice_widgets
 from pages.components.state import Visit
@@ -69,11 +70,11 @@ def show_rank_changes(result: BreedingResult) -> None:
     with st.container(horizontal=True):
         if pairs := result.pairs_of_sites:
             pair = st.selectbox("Sites", pairs, 0, " and ".join, width=320) if len(pairs) > 1 else pairs[0]
-            charts.append(figures.ranks_on_sites(result, pair))
+            charts.append(ranks_on_sites(result, pair))
         if others := result.other_traits:
             label = result.trait_labels.__getitem__
             other = st.selectbox("Compare with", others, 0, label, width=320) if len(others) > 1 else others[0]
-            charts.append(figures.ranks_on_traits(result, other))
+            charts.append(ranks_on_traits(result, other))
     if charts:
         show_charts(*charts)
     else:

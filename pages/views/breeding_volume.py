@@ -8,8 +8,8 @@ from forest_core.breeding.result import BreedingResult
 from forest_core.breeding.shortcut import Shortcut
 from forest_core.breeding.study import Study
 from forest_core.breeding.volumes import VolumeFromDbh
-from forest_core.figures import breeding as figures
 from forest_core.figures import breeding_volume as volume_figures
+from forest_core.figures.breeding_ranks import ranks_on_predictions
 from pages.components.comparison import show_diagnostics, show_leaderboard
 from pages.components.results import csv_button, show_chart, show_charts, show_table
 from pages.components.text import plain
@@ -39,7 +39,7 @@ def show_models(result: BreedingResult, study: Study, volume: VolumeFromDbh) -> 
 def show_shortcut(result: BreedingResult, study: Study, shortcut: Shortcut) -> None:
     share = result.settings.selected_share
     st.markdown(plain(f"{study.genetics.trait.label}. {wording.heights_answer(shortcut, share)}"))
-    show_charts(volume_figures.heights_needed(shortcut, share), figures.ranks_on_predictions(result, shortcut))
+    show_charts(volume_figures.heights_needed(shortcut, share), ranks_on_predictions(result, shortcut))
     show_table(
         pd.DataFrame([shortcut.agreement(share)]),
         "agreement",

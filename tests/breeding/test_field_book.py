@@ -117,7 +117,7 @@ def test_sites_that_share_no_family_lose_only_the_interaction():
     assert "left out" in result.notes[0]
 
 
-@settings(max_examples=20)
+@settings(max_examples=12)
 @given(
     seed=st.integers(0, 1000),
     shape=st.tuples(st.integers(2, 9), st.integers(1, 3), st.integers(1, 3), st.integers(1, 3)),

@@ -33,3 +33,5 @@ def test_real_files_need_at_most_their_trait(user, shared, name, trait, trees):
         user.choose("Traits", trait)
 
     assert user.run().figure("Trees used") == trees
+    if name == "breedR_douglas":
+        assert "Rank changes between sites" in user.tab("Sites and traits").text
