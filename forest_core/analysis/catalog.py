@@ -4,8 +4,6 @@ from dataclasses import dataclass
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from forest_core.app_folder import app_folder
-
 if TYPE_CHECKING:
     from forest_core.analysis.definition import Analysis
     from forest_core.tables.guessing import GivenColumns
@@ -84,4 +82,4 @@ _ENTRIES = [
         "Application of neural networks to predict volume in eucalyptus",
     ),
 ]
-CATALOG = {entry.key: entry for entry in _ENTRIES if (app_folder() / "pages" / f"{entry.page}.py").exists()}
+CATALOG = {entry.key: entry for entry in _ENTRIES}
