@@ -9,13 +9,13 @@ from forest_core.errors import InputError
 from forest_core.increment.competition import DECIMALS, with_competition
 from forest_core.increment.groups import SpeciesGroups, with_species
 from forest_core.increment.long import is_long, pair_long
+from forest_core.increment.losses import settle_losses
 from forest_core.increment.pairs import ABSENT, ALIVE, DEAD, MIN_SURVIVORS, NO_ROW, REMOVED
 from forest_core.increment.settings import IncrementSettings
 from forest_core.increment.visits import check_basal_area
 from forest_core.increment.wide import pair_wide
 from forest_core.tables.checked import CheckedTable
 from forest_core.tables.identity import unit_numbers
-from forest_core.tables.raw import name_rows
 from forest_core.tables.status import require_meaning
 
 SURVIVORS, DEATHS, REMOVALS, RECRUITS = "Survivors", "Deaths", "Harvested or out of sample", "Recruits"
@@ -44,7 +44,7 @@ def take_census(table: CheckedTable, settings: IncrementSettings) -> Census:
     table, pairs, standing = (pair_long if is_long(table) else pair_wide)(table, settings)
     pairs = pairs.sort_values(["visit", "tree_number", "dbh_cm"], ignore_index=True)
     pairs["increment_cm_year"] = (pairs["dbh_end_cm"] - pairs["dbh_cm"]) / pairs["interval_years"]
-    table, pairs = _settle_absent_trees(table, pairs, settings)
+    table, pairs = settle_losses(table, pairs, is_tallied(pairs["dbh_cm"], settings), settings.missing_trees)
     table, pairs = _settle_fates(table, pairs, settings)
     survivors = pairs[pairs["fate"] == SURVIVORS]
     table.require(len(survivors), MIN_SURVIVORS, "trees measured twice")
@@ -69,21 +69,6 @@ def take_census(table: CheckedTable, settings: IncrementSettings) -> Census:
 
 def is_tallied(dbh_cm: pd.Series, settings: IncrementSettings) -> pd.Series:
     return dbh_cm.round(DECIMALS) >= settings.min_dbh_cm
-
-
-def _settle_absent_trees(
-    table: CheckedTable, pairs: pd.DataFrame, settings: IncrementSettings
-) -> tuple[CheckedTable, pd.DataFrame]:
-    """A whole plot that is absent was not visited, and stays absent."""
-    visited = (pairs["end"] != ABSENT).groupby(pairs["visit"]).transform("any")
-    lost = (pairs["end"] == ABSENT) & visited & is_tallied(pairs["dbh_cm"], settings)
-    if (listed := lost & (pairs["row"] != NO_ROW)).any():
-        advice = " If they were felled, set `missing_trees` to removed." if settings.missing_trees == DEAD else ""
-        table = table.note(
-            f"Trees that were not found again, and have no status code, count as {settings.missing_trees}: "
-            f"{name_rows(pairs['row'][listed])}.{advice}"
-        )
-    return table, pairs.assign(end=pairs["end"].mask(lost, settings.missing_trees))
 
 
 def _settle_fates(
@@ -120,7 +105,8 @@ def _settle_fates(
             left_out = pairs["row"][(rule == number) & ~opens_period]
             table, outcome = table.exclude(table.rows["row"].isin(left_out), outcome, remedy), EXCLUDED
         fate[rule == number] = outcome
-    return table, pairs.assign(fate=fate, at_risk=timed & end.isin([ALIVE, DEAD]) & _opens_exposure(pairs))
+    at_risk = timed & end.isin([ALIVE, DEAD]) & pairs["deaths_known"] & _opens_exposure(pairs)
+    return table, pairs.assign(fate=fate, at_risk=at_risk)
 
 
 def _opens_exposure(pairs: pd.DataFrame) -> pd.Series:

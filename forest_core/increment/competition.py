@@ -18,15 +18,22 @@ def with_competition(trees: pd.DataFrame) -> pd.DataFrame:
     """For living trees with `visit` (one plot at one time), `species`, `dbh_cm` and `expansion_trees_ha`."""
     visit, species = pd.factorize(trees["visit"])[0], pd.factorize(trees["species"])[0]
     dbh_cm, trees_ha = trees["dbh_cm"].to_numpy(), trees["expansion_trees_ha"].to_numpy()
+    return trees.assign(**competition(visit, species, dbh_cm, trees_ha))
+
+
+def competition(
+    visit: np.ndarray, species: np.ndarray, dbh_cm: np.ndarray, trees_ha: np.ndarray
+) -> dict[str, np.ndarray]:
+    """Visits and species are numbered from 0."""
     area_m2_ha = cross_section_m2(dbh_cm) * trees_ha
     plot_m2_ha = np.bincount(visit, area_m2_ha)
-    return trees.assign(
-        bal_m2_ha=_basal_area_of_larger_m2_ha(visit, dbh_cm.round(DECIMALS), area_m2_ha),
-        basal_area_m2_ha=plot_m2_ha[visit],
-        mean_basal_area_m2=(plot_m2_ha / np.bincount(visit, trees_ha))[visit],
-        species_diversity=_shannon(visit, species, area_m2_ha),
-        size_diversity=_shannon(visit, size_class(dbh_cm), area_m2_ha),
-    )
+    return {
+        "bal_m2_ha": _basal_area_of_larger_m2_ha(visit, dbh_cm.round(DECIMALS), area_m2_ha),
+        "basal_area_m2_ha": plot_m2_ha[visit],
+        "mean_basal_area_m2": (plot_m2_ha / np.bincount(visit, trees_ha))[visit],
+        "species_diversity": _shannon(visit, species, area_m2_ha),
+        "size_diversity": _shannon(visit, size_class(dbh_cm), area_m2_ha),
+    }
 
 
 def _basal_area_of_larger_m2_ha(visit: np.ndarray, dbh_cm: np.ndarray, area_m2_ha: np.ndarray) -> np.ndarray:

@@ -2,20 +2,25 @@
 
 from functools import lru_cache
 
+import numpy as np
 import pandas as pd
 
 from forest_core.comparison.outcome import Comparison
 from forest_core.comparison.uncertainty import FittedRange
-from forest_core.increment.growth import Grower
+from forest_core.increment.growth import Grower, Stand, State
 from forest_core.increment.inputs import MEASURED_COLUMNS
-from forest_core.increment.projection import Projection, grow_stand
+from forest_core.increment.projection import Projection
 from forest_core.increment.settings import IncrementSettings
 from forest_core.increment.survival import Survival
+from forest_core.inventory.geometry import cross_section_m2
 from forest_core.tables.checked import CheckedTable
+from forest_core.threads import in_parallel
+
+TREES_AT_ONCE = 40_000
 
 
 class Forecast:
-    """Remembers its last answers, so that a change of tab or of years does not grow a century again."""
+    """Remembers its last answers, so that a change of tab, years or target does not grow a century again."""
 
     def __init__(
         self, data: CheckedTable, standing: pd.DataFrame, comparison: Comparison, survival: Survival | None
@@ -32,17 +37,39 @@ class Forecast:
         self._remarks = tuple(text for count, text in remarks if count)
         self._standing = standing.fillna(fitted_on[own].median(numeric_only=True)).reset_index(drop=True)
         self._range = FittedRange.of(fitted_on, [*MEASURED_COLUMNS, "species", *own])
+        self._batches = _whole_plots(self._standing["visit"])
         self._grower = lru_cache(16)(self._new_grower)
-        self._grow = lru_cache(4)(lambda grower, *settings: grow_stand(grower, self._standing, *settings))
-        self._years_to_reach = lru_cache(4)(lambda grower, cm: grower.years_to_reach(self._standing, cm))
+        self._whole_stand = lru_cache(6)(lambda grower: Stand(grower, self._standing))
+        self._grow = lru_cache(4)(self._grow_batches)
 
     def _new_grower(self, model: str, with_deaths: bool) -> Grower:
         return Grower(self._comparison.fitted[model], self._survival if with_deaths else None, self._range)
 
+    def _grow_batches(self, grower: Grower, years: int, target_cm: float) -> tuple[pd.DataFrame, State, np.ndarray]:
+        """The average plot year by year, the trees at the end, and their years to the target."""
+
+        def grow(batch: np.ndarray) -> tuple[np.ndarray, ...]:
+            stand = self._whole_stand(grower) if len(self._batches) == 1 else Stand(grower, self._standing.iloc[batch])
+            sums, end = stand.grow(years, target_cm)
+            return sums, end.dbh_cm, end.trees_ha, end.extrapolated, stand.years_to_reach(target_cm)
+
+        sums, *by_tree = zip(*in_parallel(grow, self._batches), strict=True)
+        order = np.argsort(np.concatenate(self._batches), kind="stable")
+        dbh_cm, trees_ha, extrapolated, years_to_target = (np.concatenate(parts)[order] for parts in by_tree)
+        area_m2_ha, density_ha, at_target_ha = np.sum(sums, axis=0).T / self._standing["visit"].nunique()
+        by_year = {
+            "year": np.arange(years + 1),
+            "basal_area_m2_ha": area_m2_ha,
+            "density_trees_ha": density_ha,
+            "mean_diameter_cm": np.sqrt(area_m2_ha / density_ha / cross_section_m2(np.ones(1))),
+            "at_target_trees_ha": at_target_ha,
+        }
+        return pd.DataFrame(by_year), State(years, dbh_cm, trees_ha, extrapolated), years_to_target
+
     def project(self, settings: IncrementSettings) -> Projection:
         model = self._comparison.chosen(settings.model)
         grower = self._grower(model, settings.with_deaths)
-        by_year, end = self._grow(grower, settings.projection_years, settings.target_dbh_cm)
+        by_year, end, years_to_target = self._grow(grower, settings.projection_years, settings.target_dbh_cm)
         return Projection(
             data=self._data,
             settings=settings,
@@ -51,6 +78,13 @@ class Forecast:
             model_label=self._comparison.labels[model],
             by_year=by_year,
             end=end,
-            years_to_target=self._years_to_reach(grower, settings.target_dbh_cm),
+            years_to_target=years_to_target,
             remarks=self._remarks,
         )
+
+
+def _whole_plots(visit: pd.Series) -> list[np.ndarray]:
+    """The positions of each batch of trees. Plots do not shade each other, so a long list is grown in parts."""
+    sizes = visit.value_counts().sort_index()
+    batch = visit.map((sizes.cumsum() - sizes) // TREES_AT_ONCE)
+    return [np.asarray(positions) for positions in batch.groupby(batch).indices.values()]

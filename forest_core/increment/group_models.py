@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from forest_core.comparison.uncertainty import FittedRange
 from forest_core.errors import FitError
 from forest_core.increment.inputs import MEASURED_COLUMNS, Inputs
 from forest_core.increment.linear import RESPONSE, FittedLinear, Linear
@@ -30,7 +31,7 @@ class GroupLearner:
     def fit(self, trees: pd.DataFrame, seed: int = 0) -> "FittedGroup":
         inputs = Inputs((*best_combination(trees, self.combinations, seed), *self.own_inputs))
         learner = Learner(self.trainer, inputs, RESPONSE, MAX_GROUP_ROWS)
-        spans = trees[MEASURED_COLUMNS].agg(["min", "max"])
+        spans = FittedRange.of(trees, MEASURED_COLUMNS).spans
         if not self.averaged:
             return FittedGroup(inputs, (learner.fit(trees, seed),), spans)
         data_set = deal_units(np.arange(len(trees)), len(DATA_SETS), seed)
@@ -42,12 +43,13 @@ class GroupLearner:
 class FittedGroup:
     inputs: Inputs
     members: tuple[FittedLearner, ...]
-    spans: pd.DataFrame
+    spans: dict[str, tuple[float, float]]
     data_set: np.ndarray | None = None  # for each training tree, the member that it validates
 
     def predict(self, trees: pd.DataFrame) -> np.ndarray:
         """Beyond the group's own sizes and crowding, growth stays as at the edge: DBH² would run away."""
-        held = trees.assign(**{name: trees[name].to_numpy().clip(*span) for name, span in self.spans.items()})
+        clipped = {name: trees[name].to_numpy().clip(*span) for name, span in self.spans.items()}
+        held = pd.DataFrame({name: trees[name].array for name in self.inputs.own} | clipped, copy=False)
         return np.mean([member.predict(held) for member in self.members], axis=0)
 
 

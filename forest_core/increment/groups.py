@@ -1,5 +1,6 @@
 """Species groups: the commonest species, and “other”."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import pandas as pd
@@ -39,7 +40,13 @@ class SpeciesGroups:
         return cls(group_of, OTHER if group_of else ALL_TREES)
 
     def assign(self, trees: pd.DataFrame) -> pd.DataFrame:
-        return trees.assign(group=trees["species"].map(self.group_of).astype(object).fillna(self.rest).astype(str))
+        return trees.assign(group=renamed(trees["species"], lambda name: self.group_of.get(name, self.rest)))
+
+
+def renamed(species: pd.Series, new_name: Callable[[str], str | None]) -> pd.Series:
+    """Asks once for each species, not for each of two million trees."""
+    position, names = pd.factorize(species)
+    return pd.Series([new_name(name) for name in names], dtype="str").take(position).set_axis(species.index)
 
 
 def _find_species(names: "list[str] | tuple[str, ...]", known: dict[str, str], setting: str) -> list[str]:

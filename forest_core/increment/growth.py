@@ -1,6 +1,6 @@
 """Grows trees forward step by step, with competition recomputed each time."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -8,14 +8,16 @@ import numpy as np
 import pandas as pd
 
 from forest_core.comparison.uncertainty import FittedRange
-from forest_core.increment.competition import DECIMALS, with_competition
+from forest_core.increment.competition import DECIMALS, competition
 from forest_core.increment.survival import Survival
+from forest_core.inventory.geometry import cross_section_m2
 from forest_core.models.contract import Fitted
 
-STEPS_TO_TARGET_YEARS = [1] * 10 + [2] * 10 + [5] * 14
+STEPS_TO_TARGET_YEARS = [1] * 10 + [2, 3] + [5] * 7 + [10] * 5
 MAX_YEARS_TO_TARGET = sum(STEPS_TO_TARGET_YEARS)
 MINOR_INPUTS = ("mean_basal_area_m2", "species_diversity", "size_diversity")  # held in range, but not marked
 FEWEST_TREES_HA = 1e-12  # a plot that dies out must keep a mean tree
+MOST_REMEMBERED = 600_000  # trees times steps
 
 
 class State(NamedTuple):
@@ -31,29 +33,57 @@ class Grower:
     survival: Survival | None
     fitted_range: FittedRange
 
-    def states(self, trees: pd.DataFrame, steps_years: Iterable[int]) -> Iterator[State]:
-        """Today's, then one after each step. Deaths thin out the trees that a row stands for, so nothing is drawn."""
-        seen = self.fitted_range
-        marked = [name for name in seen.spans if name not in MINOR_INPUTS]
-        trees = trees.filter(regex="^(visit$|species$|group$|dbh_cm$|expansion_trees_ha$|input:)")
-        state = State(0, trees["dbh_cm"].to_numpy(), trees["expansion_trees_ha"].to_numpy(), seen.unseen(trees))
-        yield state
-        for years in steps_years:
-            now = with_competition(trees.assign(dbh_cm=state.dbh_cm, expansion_trees_ha=state.trees_ha))
-            held = now.assign(**{name: now[name].to_numpy().clip(*span) for name, span in seen.spans.items()})
-            outside = ~np.isclose(now[marked], held[marked]).all(axis=1)
-            alive = self.survival.over(held, years) if self.survival else 1.0
-            state = State(
-                state.year + years,
-                state.dbh_cm + years * self.model.predict(held).clip(min=0),
-                np.maximum(state.trees_ha * alive, FEWEST_TREES_HA),
-                state.extrapolated | outside,
-            )
+
+class Stand:
+    """Whole plots under one grower. It remembers its steps, so another target or year costs next to nothing."""
+
+    def __init__(self, grower: Grower, trees: pd.DataFrame) -> None:
+        self._grower = grower
+        self._visit, self._species = pd.factorize(trees["visit"])[0], pd.factorize(trees["species"])[0]
+        self._traits = {name: trees[name].array for name in trees.filter(regex="^(species$|group$|input:)")}
+        sizes = trees["dbh_cm"].to_numpy(), trees["expansion_trees_ha"].to_numpy()
+        self._after: dict[tuple[int, ...], State] = {(): State(0, *sizes, grower.fitted_range.unseen(trees))}
+
+    def states(self, steps_years: Sequence[int]) -> Iterator[State]:
+        """Today's, then one after each step."""
+        yield (state := self._after[()])
+        for count, years in enumerate(steps_years, start=1):
+            steps = tuple(steps_years[:count])
+            state = self._after.get(steps) or self._step(state, years)
+            if len(self._after) * len(self._visit) < MOST_REMEMBERED:
+                self._after[steps] = state
             yield state
 
-    def years_to_reach(self, trees: pd.DataFrame, target_cm: float) -> np.ndarray:
+    def _step(self, state: State, years: int) -> State:
+        """Deaths thin out the trees that a row stands for, so nothing is drawn."""
+        grower, extrapolated = self._grower, state.extrapolated
+        crowding = competition(self._visit, self._species, state.dbh_cm, state.trees_ha)
+        columns = {**self._traits, **crowding, "dbh_cm": state.dbh_cm}
+        for name, span in grower.fitted_range.spans.items():
+            values = np.asarray(columns[name])
+            columns[name] = values.clip(*span)
+            if name not in MINOR_INPUTS:
+                extrapolated = extrapolated | ~np.isclose(values, columns[name])
+        held = pd.DataFrame(columns, copy=False)
+        alive = grower.survival.over(held, years) if grower.survival else 1.0
+        return State(
+            state.year + years,
+            state.dbh_cm + years * grower.model.predict(held).clip(min=0),
+            np.maximum(state.trees_ha * alive, FEWEST_TREES_HA),
+            extrapolated,
+        )
+
+    def grow(self, years: int, target_cm: float) -> tuple[np.ndarray, State]:
+        """For each year the sums of basal area, trees, and trees at the target; and the trees at the end."""
+        sums = []
+        for state in self.states([1] * years):
+            at_target = state.trees_ha[state.dbh_cm.round(DECIMALS) >= target_cm]
+            sums.append([cross_section_m2(state.dbh_cm) @ state.trees_ha, state.trees_ha.sum(), at_target.sum()])
+        return np.array(sums), state
+
+    def years_to_reach(self, target_cm: float) -> np.ndarray:
         """For each tree, if it lives; infinite beyond a century."""
-        states = self.states(trees, STEPS_TO_TARGET_YEARS)
+        states = self.states(STEPS_TO_TARGET_YEARS)
         before = next(states)
         years = np.where(before.dbh_cm.round(DECIMALS) >= target_cm, 0.0, np.inf)
         while np.isinf(years).any() and (after := next(states, None)):

@@ -29,12 +29,16 @@ class Inputs:
 
     names: tuple[str, ...]
 
+    @property
+    def own(self) -> list[str]:
+        return [name for name in self.names if name not in OF_TREE and name not in OF_PLOT]
+
     def __call__(self, trees: pd.DataFrame) -> pd.DataFrame:
         columns = {
             name: OF_TREE[name](trees) if name in OF_TREE else trees[OF_PLOT.get(name, name)].array
             for name in self.names
         }
-        return pd.DataFrame(columns, index=trees.index)
+        return pd.DataFrame(columns, index=trees.index, copy=False)
 
 
 @dataclass(frozen=True)

@@ -87,7 +87,8 @@ class FittedLinear:
 
     def effect(self, table: pd.DataFrame, names: tuple[str, ...] = ()) -> np.ndarray:
         """What the species and these inputs add. An unseen species is an average one."""
-        effect = self.species_effects.reindex(table["species"], fill_value=0.0).to_numpy()
+        position, species = pd.factorize(table["species"].array)
+        effect = self.species_effects.reindex(species, fill_value=0.0).to_numpy()[position]
         if not names:
             return effect
         wanted = [name in names for name, _ in self._terms]

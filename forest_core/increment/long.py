@@ -20,19 +20,27 @@ from forest_core.tables.checked import CheckedTable
 from forest_core.tables.identity import drop_repeats
 
 PARTIAL_SHARE, PARTIAL_TREES = 0.2, 5  # a visit that misses more than this share, and this many trees, is partial
+STACKED_ODDS = 2  # how much more often `dbh_end` must be nearer to the next date's DBH than to its own
 
 
 def is_long(table: CheckedTable) -> bool:
     """Long files can have a second diameter too, taken crosswise on the same day."""
     if not table.has("dbh_end"):
         return True
-    if table.has("interval") or table.has("date_end") or not table.has("tree", "date"):
+    if table.has("date_end") or not table.has("tree", "date"):
         return False
     rows = table.rows.sort_values("date_year", kind="stable")
     later = rows.groupby("tree_number")[["dbh_cm", "date_year"]].shift(-1)
-    rows = rows.assign(later_cm=later["dbh_cm"])[later["date_year"] > rows["date_year"]]
-    from_own, from_later = ((rows["dbh_end_cm"] - rows[name]).abs().median() for name in ("dbh_cm", "later_cm"))
-    return len(rows) > len(table.rows) / 4 and bool(from_own < from_later)
+    gap_years = later["date_year"] - rows["date_year"]
+    recurs = gap_years > 0
+    if table.has("interval"):  # periods with a pause between them prove nothing
+        recurs &= ~(gap_years > 1.5 * rows["interval_years"])
+    if recurs.sum() <= len(rows) / 4 and (table.has("interval") or recurs.sum() < MIN_SURVIVORS):
+        return False
+    # In stacked periods, one ends with the very DBH that the next starts with.
+    rows = rows.assign(later_cm=later["dbh_cm"])[recurs].dropna(subset=["dbh_cm", "dbh_end_cm", "later_cm"])
+    from_own, from_later = ((rows["dbh_end_cm"] - rows[name]).abs() for name in ("dbh_cm", "later_cm"))
+    return not (from_later < from_own).sum() > STACKED_ODDS * (from_own < from_later).sum()
 
 
 def pair_long(table: CheckedTable, settings: IncrementSettings) -> Paired:

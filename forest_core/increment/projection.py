@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from forest_core.analysis.result import Headline, Result
-from forest_core.increment.competition import DECIMALS, SIZE_CLASS_CM, size_class
+from forest_core.increment.competition import SIZE_CLASS_CM, size_class
 from forest_core.increment.growth import MAX_YEARS_TO_TARGET, Grower, State
 from forest_core.increment.pairs import NO_ROW
 from forest_core.increment.settings import IncrementSettings
@@ -65,6 +65,11 @@ class Projection(Result):
     def notes(self) -> list[str]:
         left_out = "ingrowth and harvests" if self.grower.survival else "ingrowth, harvests and deaths"
         notes = [f"Grown by: {self.model_label}. The projection leaves out {left_out}.", *self.remarks]
+        if self.grower.survival and (presumed := self.grower.survival.at_risk["presumed_dead"].sum()):
+            notes.append(
+                f"The death rates take {presumed:,} trees that were not found again as dead. If they were felled, "
+                "the stand dies too fast here."
+            )
         if count := self.end.extrapolated.sum():
             notes.append(
                 f"{count:,} of {len(self.standing):,} trees have or reach a size, a competition or a species unlike "
@@ -126,22 +131,6 @@ class Projection(Result):
             "projection_by_class": self.distribution.reset_index(drop=True),
             "projection_to_target": self.target_years,
         }
-
-
-def grow_stand(grower: Grower, trees: pd.DataFrame, years: int, target_cm: float) -> tuple[pd.DataFrame, State]:
-    """The average plot year by year, and the trees at the end."""
-    plots, lines = trees["visit"].nunique(), []
-    for state in grower.states(trees, [1] * years):
-        lines.append(
-            {
-                "year": state.year,
-                "basal_area_m2_ha": cross_section_m2(state.dbh_cm) @ state.trees_ha / plots,
-                "density_trees_ha": state.trees_ha.sum() / plots,
-                "mean_diameter_cm": np.sqrt(np.average(state.dbh_cm**2, weights=state.trees_ha)),
-                "at_target_trees_ha": state.trees_ha[state.dbh_cm.round(DECIMALS) >= target_cm].sum() / plots,
-            }
-        )
-    return pd.DataFrame(lines), state
 
 
 def _blank_if_never(years: np.ndarray) -> np.ndarray:

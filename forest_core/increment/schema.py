@@ -8,8 +8,9 @@ GROWTH_RATIO = Proportion(
     "DBH at the end, as a multiple of that at the start,",
     (roles.DBH_END, roles.DBH),
     lambda dbh_end_cm, dbh_cm: dbh_end_cm / dbh_cm,
-    expected=(0.99, 8),
+    expected=(0.7, 8),  # in a long file, a crosswise reading can be the thinner one
     causes=DIAMETER_SLIPS,
+    other_unit="mm",
 )
 
 FIA_TREES = {
@@ -21,6 +22,8 @@ FIA_TREES = {
     "expansion": "TPA_UNADJ:per_acre",
 }
 FIA_REMEASURED = FIA_TREES | {"dbh": "PREVDIA:in", "dbh_end": "DIA:in"}
+FIA_STANDING = FIA_TREES | {"dbh": "DIA:in"}
+FIA_COUNTY = {"site": "COUNTYCD"}  # plot numbers restart in each
 FORESTGEO_STEMS = {"plot": "quadrat", "tree": "stemID", "species": "sp"}
 FORESTGEO_CENSUS = FORESTGEO_STEMS | {"dbh": "dbh:mm", "date": "ExactDate"}
 FORESTGEO_JOINED = FORESTGEO_STEMS | {"dbh": "dbh_1:mm", "dbh_end": "dbh_2:mm", "date": "ExactDate_1"}
@@ -48,7 +51,7 @@ SCHEMA = Schema(
             aliases="dbh1 dap1 d1 dbhstart dbhinitial dapinicial cap1:girth_cm cbh1:girth_cm gbh1:girth_cm",
         ),
         Field(roles.DBH_END, blank_allowed=True, zero_is_blank=True, forgiving=True),
-        Field(roles.DATE, blank_allowed=True, forgiving=True, aliases="datestart yearstart exactdate exactdate1"),
+        Field(roles.DATE, blank_allowed=True, forgiving=True, aliases="datestart yearstart exactdate exactdate1 invyr"),
         Field(roles.DATE_END, blank_allowed=True, forgiving=True, aliases="yearend exactdate2"),
         Field(roles.INTERVAL, blank_allowed=True, forgiving=True),
         *SAMPLING,
@@ -58,7 +61,7 @@ SCHEMA = Schema(
     ),
     one_of=((roles.DBH_END,), (roles.TREE, roles.DATE)),
     proportions=(GROWTH_RATIO,),
-    layouts=(FIA_REMEASURED, FORESTGEO_JOINED, FORESTGEO_CENSUS),
+    layouts=(FIA_REMEASURED | FIA_COUNTY, FIA_REMEASURED, FORESTGEO_JOINED, FORESTGEO_CENSUS),
 )
 
 TREE_LIST = Schema(
@@ -66,10 +69,10 @@ TREE_LIST = Schema(
         *PLACE,
         *IDENTITY,
         Field(roles.DBH, required=True, blank_allowed=True, zero_is_blank=True),
-        Field(roles.DATE, blank_allowed=True),
+        Field(roles.DATE, blank_allowed=True, aliases="invyr"),
         *SAMPLING,
         Field(roles.STATUS, blank_allowed=True),
         OWN_INPUTS,
     ),
-    layouts=(FIA_TREES | {"dbh": "DIA:in"}, FORESTGEO_CENSUS),
+    layouts=(FIA_STANDING | FIA_COUNTY, FIA_STANDING, FORESTGEO_CENSUS),
 )

@@ -29,10 +29,11 @@ class IncrementSettings(Settings):
     joined_species: Names = setting(
         (), "Species that share a model", "Join them with +, as in: red oak + white oak; ash + elm"
     )
-    missing_trees: Literal["dead", "removed"] = setting(
-        "dead",
+    missing_trees: Literal["automatic", "dead", "removed"] = setting(
+        "automatic",
         "Missing trees count as",
-        "Those not found again, with no status code. Choose Removed for thinned plots.",
+        "Those not found again, with no status code. Automatic takes them as dead, unless a plot loses so many "
+        "that it looks thinned.",
     )
     min_increment_cm_year: float = setting(
         -0.5, "Lowest credible growth (cm/year)", "Slight shrinkage is kept: dropping it would inflate growth.", le=0

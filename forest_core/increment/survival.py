@@ -32,7 +32,7 @@ class Survival:
             return None
         by_group = pd.crosstab(trees["group"], trees["died"])
         groups = tuple(by_group.index[by_group.min(axis=1) >= EVENTS_PER_TERM])
-        design = _terms(trees, groups)
+        design = pd.DataFrame(_terms(trees, groups), index=trees.index)
         names = list(design)[: max(by_group.sum().min() // EVENTS_PER_TERM, 1)]
         family, exposure = families.Binomial(families.links.CLogLog()), np.log(trees["interval_years"])
         while True:
@@ -44,7 +44,8 @@ class Survival:
 
     def over(self, trees: pd.DataFrame, years: "float | np.ndarray") -> np.ndarray:
         """Each tree's chance to live that long."""
-        ln_hazard = _terms(trees, self.groups)[self.estimates.index].to_numpy() @ self.estimates.to_numpy()
+        terms = _terms(trees, self.groups)
+        ln_hazard = sum(estimate * terms[str(name)] for name, estimate in self.estimates.items())
         return np.exp(-years * np.exp(ln_hazard))
 
     @property
@@ -69,7 +70,13 @@ class Survival:
         ).reset_index(drop=True)
 
 
-def _terms(trees: pd.DataFrame, groups: tuple[str, ...]) -> pd.DataFrame:
+def _terms(trees: pd.DataFrame, groups: tuple[str, ...]) -> dict[str, np.ndarray]:
     """In the order in which they enter as deaths allow. DBH beside its logarithm lets old trees die faster again."""
-    sizes = {"Intercept": 1.0, LN_DBH: np.log(trees["dbh_cm"]), BAL: trees["bal_m2_ha"], "DBH": trees["dbh_cm"]}
-    return pd.DataFrame(sizes | {f"Group {group}": (trees["group"] == group).astype(float) for group in groups})
+    dbh_cm, group = trees["dbh_cm"].to_numpy(), trees["group"].array
+    sizes = {
+        "Intercept": np.ones(len(trees)),
+        LN_DBH: np.log(dbh_cm),
+        BAL: trees["bal_m2_ha"].to_numpy(),
+        "DBH": dbh_cm,
+    }
+    return sizes | {f"Group {name}": np.asarray(group == name, dtype=float) for name in groups}

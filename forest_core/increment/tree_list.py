@@ -5,12 +5,11 @@ import pandas as pd
 from forest_core.analysis.definition import with_fitted_inputs
 from forest_core.errors import InputError
 from forest_core.increment.census import is_tallied
-from forest_core.increment.competition import with_competition
 from forest_core.increment.forecast import Forecast
-from forest_core.increment.groups import UNKNOWN, with_species
+from forest_core.increment.groups import UNKNOWN, renamed, with_species
 from forest_core.increment.projection import Projection
 from forest_core.increment.result import IncrementResult
-from forest_core.increment.visits import check_basal_area, visit_numbers, with_expansion
+from forest_core.increment.visits import check_basal_area, is_revisited, visit_numbers, with_expansion
 from forest_core.tables.checked import CheckedTable
 from forest_core.tables.identity import report_repeated_trees, unit_numbers
 from forest_core.tables.status import NO_CODES, has_code, status_codes
@@ -20,19 +19,18 @@ def project_tree_list(result: IncrementResult, table: CheckedTable) -> Projectio
     settings = result.settings
     table = _last_visits(with_fitted_inputs(table, result.data))
     table = _with_fitted_species(with_species(table), result.data.rows["species"])
-    table = table.exclude(has_code(table.rows, _gone_codes(result, table)), "the tree is dead or gone")
+    table = _without_dead_trees(result, table)
     table = table.exclude(table.rows["dbh_cm"].isna(), f"{table.describe('dbh')} is missing")
     table = table.exclude(~is_tallied(table.rows["dbh_cm"], settings), f"thinner than {settings.min_dbh_cm:g} cm")
     table.require(len(table.rows), 1, "living trees")
-    area_m2 = settings.apply_plot_area_m2
-    if area_m2 is None and settings.plot_area_m2 and not (table.has("plot_area") or table.has("expansion")):
-        area_m2 = settings.plot_area_m2
+    area_m2 = settings.apply_plot_area_m2 or settings.plot_area_m2
+    if area_m2 and not (settings.apply_plot_area_m2 or table.has("plot_area") or table.has("expansion")):
         table = table.warn(
             f"The plot area that you set, {area_m2:g} m², is used for this list too. If its plots differ, "
             "set `apply_plot_area_m2`."
         )
     table = with_expansion(report_repeated_trees(table), table.rows["dbh_cm"], area_m2, "apply_plot_area_m2")
-    table = check_basal_area(table, with_competition(table.rows))
+    table = check_basal_area(table, table.rows)
     standing = result.data.groups.assign(table.rows)
     return Forecast(table, standing, result.comparison, result.survival).project(settings)
 
@@ -45,7 +43,8 @@ def _last_visits(table: CheckedTable) -> CheckedTable:
     date_year = table.rows["date_year"]
     visit = visit_numbers(plot, date_year, date_year.sort_values().groupby(tree).diff())
     table = table.with_rows(table.rows.assign(visit=visit, tree_number=tree))
-    return table.exclude(visit < visit.groupby(plot).transform("max"), "its plot has a later measurement")
+    earlier = (visit < visit.groupby(plot).transform("max")) | is_revisited(table)
+    return table.exclude(earlier, "its plot has a later measurement")
 
 
 def _with_fitted_species(table: CheckedTable, fitted: pd.Series) -> CheckedTable:
@@ -54,7 +53,7 @@ def _with_fitted_species(table: CheckedTable, fitted: pd.Series) -> CheckedTable
         return table.with_rows(table.rows.assign(species=fitted.iloc[0]))
     if not table.has("species"):
         raise InputError("The models know the species, so the tree list needs them too. Choose a column for `species`.")
-    species = table.rows["species"].str.lower().map(known)
+    species = renamed(table.rows["species"], lambda name: known.get(name.lower()))
     if (new := species.isna()).any():
         names = "; ".join(sorted(table.rows["species"][new].unique())[:8])
         if new.all():
@@ -68,20 +67,30 @@ def _with_fitted_species(table: CheckedTable, fitted: pd.Series) -> CheckedTable
     return table.with_rows(table.rows.assign(species=species.fillna(table.rows["species"])))
 
 
-def _gone_codes(result: IncrementResult, table: CheckedTable) -> tuple[str, ...]:
-    """The fitted file's meanings hold for a list that uses no other codes."""
+def _without_dead_trees(result: IncrementResult, table: CheckedTable) -> CheckedTable:
+    """The fitted file's codes serve, unless the list has its own or plainly uses another set."""
     settings, present = result.settings, status_codes(table)
-    if settings.apply_dead_codes is not None:
-        known = {code.lower() for code in (*present, NO_CODES)}
-        if not present or all(code.lower() in known for code in settings.apply_dead_codes):
-            return settings.apply_dead_codes
+    listed = {code.lower() for code in present}
+    if (gone := settings.apply_dead_codes) is not None:
+        understood = not present or {code.lower() for code in gone} <= listed | {NO_CODES}
     else:
         gone = (*(settings.dead_codes or ()), *(settings.removed_codes or ()))
         explained = {code.lower() for code in (*status_codes(result.data), *gone)}
-        meant_for_list = settings.dead_codes is not None and not result.data.has("status")
-        if meant_for_list or all(code.lower() in explained for code in present):
-            return gone
-    raise InputError(
-        f"{table.describe('status')} has the codes {', '.join(f'“{code}”' for code in present[:30])}. "
-        f"Set `apply_dead_codes` to those of dead or missing trees, or to “{NO_CODES}”."
-    )
+        new = [code for code in present if code.lower() not in explained]
+        foreign = len(new) == len(present) > 1 and result.data.has("status")
+        understood = not new or (settings.dead_codes is not None and not foreign)
+        if new and result.data.has("status"):
+            table = table.warn(
+                f"{table.describe('status')} has codes that the fitted file lacks, and they count as living: "
+                f"{_quoted(new)}. If any means dead, set `apply_dead_codes`."
+            )
+    if not understood:
+        raise InputError(
+            f"{table.describe('status')} has the codes {_quoted(present)}. "
+            f"Set `apply_dead_codes` to those of dead or missing trees, or to “{NO_CODES}”."
+        )
+    return table.exclude(has_code(table.rows, gone), "the tree is dead or gone")
+
+
+def _quoted(codes: list[str]) -> str:
+    return ", ".join(f"“{code}”" for code in codes[:30])

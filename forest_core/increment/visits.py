@@ -1,10 +1,12 @@
 """Which rows were measured together, and how many trees per hectare each stands for."""
 
-import numpy as np
 import pandas as pd
 
 from forest_core.errors import InputError
+from forest_core.increment.schema import FIA_TREES
+from forest_core.inventory.geometry import cross_section_m2
 from forest_core.tables.checked import CheckedTable
+from forest_core.tables.identity import unit_numbers
 from forest_core.tables.raw import name_rows
 from forest_core.tables.roles import BASAL_AREA, INTERVAL
 
@@ -19,6 +21,16 @@ def visit_numbers(plot: pd.Series, date_year: pd.Series, interval_years: pd.Seri
     days = days.sort_values(["plot", "date"])
     opens = (days["plot"].diff() != 0) | (days["date"].diff() > days["gap"])
     return (opens.cumsum() - 1).reindex(plot.index)
+
+
+def is_revisited(table: CheckedTable) -> pd.Series:
+    """FIA gives a plot a new label at each visit, and only `stand` tells that it is the same ground."""
+    rows = table.rows
+    by_visit = [column.header.upper() for column in table.columns["plot"]] == [FIA_TREES["plot"]]
+    if not (by_visit and table.has("stand", "date")):
+        return pd.Series(False, index=rows.index)
+    visit_year = rows.groupby("visit")["date_year"].transform("max")
+    return visit_year < visit_year.groupby(unit_numbers(table, "stand")).transform("max")
 
 
 def with_expansion(
@@ -56,6 +68,8 @@ def with_expansion(
 
 def _from_like_size(trees_ha: pd.Series, dbh_cm: pd.Series, visit: "pd.Series | int") -> pd.Series:
     """Nested plots give small and large trees different factors, so a plot's mean would not do."""
+    if trees_ha.notna().all() or trees_ha.isna().all():
+        return trees_ha
     trees = pd.DataFrame({"trees_ha": trees_ha, "dbh_cm": dbh_cm, "visit": visit}).dropna(subset="dbh_cm")
     trees = trees.sort_values(["dbh_cm", "trees_ha"])
     blank = trees[trees["trees_ha"].isna()].drop(columns="trees_ha")
@@ -65,7 +79,8 @@ def _from_like_size(trees_ha: pd.Series, dbh_cm: pd.Series, visit: "pd.Series | 
 
 def check_basal_area(table: CheckedTable, trees: pd.DataFrame) -> CheckedTable:
     """A wrong unit or plot area would pass unseen into every competition index."""
-    typical_m2_ha = float(np.median(trees.groupby("visit")["basal_area_m2_ha"].first()))
+    area_m2_ha = cross_section_m2(trees["dbh_cm"]) * trees["expansion_trees_ha"]
+    typical_m2_ha = float(area_m2_ha.groupby(trees["visit"]).sum().median())
     text = (
         f"The typical plot has a basal area of {typical_m2_ha:,.3g} m²/ha, where closed forests have 10 to 80. "
         f"Check the plot area, and whether {table.describe('dbh')} is in mm or is a girth."

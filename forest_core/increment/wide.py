@@ -6,13 +6,14 @@ import pandas as pd
 from forest_core.errors import InputError
 from forest_core.increment.pairs import ALIVE, DEAD_AT_START, MIN_SURVIVORS, Paired, state_of
 from forest_core.increment.settings import IncrementSettings
-from forest_core.increment.visits import visit_numbers, with_expansion
+from forest_core.increment.visits import is_revisited, visit_numbers, with_expansion
 from forest_core.tables.checked import CheckedTable
 from forest_core.tables.identity import drop_repeats
 from forest_core.tables.status import has_code
 
 
 def pair_wide(table: CheckedTable, settings: IncrementSettings) -> Paired:
+    _refuse_unlike_diameters(table)
     table = _with_periods(table, settings)
     values = list(table.rows.filter(["dbh_cm", "dbh_end_cm", "species", "status", "status_start"]))
     table = drop_repeats(table, ["visit", "tree_number"], values, "this tree")
@@ -33,10 +34,21 @@ def pair_wide(table: CheckedTable, settings: IncrementSettings) -> Paired:
         dbh_end_cm=rows["dbh_end_cm"].where(end == ALIVE),
         interval_years=rows["interval_years"].fillna(plot_years.where(end != ALIVE)),
     )
-    last = pairs[(end == ALIVE) & (pairs["visit"] == pairs.groupby("plot_number")["visit"].transform("max"))]
+    is_last = (rows["visit"] == rows.groupby("plot_number")["visit"].transform("max")) & ~is_revisited(table)
+    last = pairs[(end == ALIVE) & is_last]
     standing = last.assign(dbh_cm=last["dbh_end_cm"].fillna(last["dbh_cm"]), carried=last["dbh_end_cm"].isna())
     remeasured = ~standing["carried"].groupby(standing["visit"]).transform("all")
     return Paired(table, pairs, standing[remeasured].dropna(subset="dbh_cm"))
+
+
+def _refuse_unlike_diameters(table: CheckedTable) -> None:
+    ratio = (table.rows["dbh_end_cm"] / table.rows["dbh_cm"]).median()
+    start, end = (table.columns[name][0].unit for name in ("dbh", "dbh_end"))
+    if ratio < 0.99 or (ratio > 2 and start != end):
+        raise InputError(
+            f"{table.describe('dbh_end')}, read in {end}, is typically {ratio:.2f} times {table.describe('dbh')}, "
+            f"read in {start}. Check the units of `dbh` and `dbh_end`, and that the two are not swapped."
+        )
 
 
 def _with_periods(table: CheckedTable, settings: IncrementSettings) -> CheckedTable:

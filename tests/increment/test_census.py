@@ -151,10 +151,45 @@ def test_periods_stacked_in_a_wide_file_do_not_shade_each_other(census_of):
     assert list(wide.standing["dbh_cm"]) == pytest.approx(list(long.standing["dbh_cm"]))
 
 
-def test_crosswise_second_diameter_is_not_growth(census_of):
-    trees = yearly()
-    census = census_of(trees.assign(dbh2=trees["dbh_cm"] + 0.1), interval_years=2)
-    assert census.survivors["increment_cm_year"].max() == pytest.approx(0.6)
+@pytest.mark.parametrize(
+    "crosswise",
+    [
+        lambda t: t.assign(dbh2=t["dbh_cm"] + 0.1),
+        lambda t: t.assign(dbh2=t["dbh_cm"] * 0.96),
+        lambda t: t.assign(dbh2=t["dbh_cm"] + 0.1, interval=2),
+        lambda t: t.assign(dbh2=(t["dbh_cm"] + 0.1).where(t["year"] == 2006)),
+        lambda t: t.assign(dbh2=10 * t["dbh_cm"] + 1),
+    ],
+)
+def test_crosswise_second_diameter_is_not_growth(census_of, crosswise):
+    census = census_of(crosswise(yearly()), interval_years=2)
+    assert list(census.survivors["increment_cm_year"]) == pytest.approx(
+        [n / 20 for n in census.survivors["tree"].map(int)]
+    )
+    assert len(census.survivors) == 36
+
+
+def test_thinned_plots_are_told_from_deaths(census_of, as_long, plots):
+    plots = plots.assign(interval_years=5)
+    thinned = plots["plot"] <= 4
+    plots.loc[thinned & (plots["tree"] % 2 == 0), "dbh_end_cm"] = np.nan
+    missing = plots["dbh_cm"].notna() & plots["dbh_end_cm"].isna()
+
+    for census in (census_of(plots), census_of(as_long(plots))):
+        assert fates(census)["Deaths"] == (missing & ~thinned).sum()
+        assert fates(census)["Harvested or out of sample"] == (missing & thinned).sum()
+        assert set(census.starts.query("at_risk")["plot"].map(int)) == set(range(5, 13))
+    assert fates(census_of(plots, missing_trees="dead"))["Deaths"] == missing.sum()
+
+
+def test_fia_plot_stands_once_however_often_it_was_remeasured(census_of):
+    visits = [(1, 2010, 1), (2, 2015, 1), (3, 2012, 3)]  # the last has the same number in another county
+    rows = [(cn, year, county, f"{cn}-{n}", 6 + n, 6.3 + 1.02 * n) for cn, year, county in visits for n in range(12)]
+    trees = pd.DataFrame(rows, columns=["PLT_CN", "MEASYEAR", "COUNTYCD", "CN", "PREVDIA", "DIA"])
+    census = census_of(trees.assign(PLOT=7, SPCD=316, STATUSCD=1, TPA_UNADJ=6, REMPER=5), dead_codes="none")
+
+    assert len(census.survivors) == 36
+    assert set(census.standing["plot"]) == {"2", "3"}
 
 
 def test_unvisited_plot_has_no_deaths_and_felled_trees_can_be_told(census_of, plots):
@@ -190,6 +225,11 @@ def test_species_groups_can_be_edited(census_of, plots):
         (lambda t: t.drop(columns="dbh_end_cm").assign(year=2020), {}, "`dbh_end`"),
         (lambda t: t.assign(status="D"), {}, "`dead_codes`"),
         (lambda t: t.assign(dbh_cm=t["dbh_end_cm"], dbh_end_cm=t["dbh_cm"]), {}, "swapped"),
+        (
+            lambda t: t.assign(cap1=pi * t["dbh_cm"], dap2=pi * t["dbh_end_cm"]).drop(columns=["dbh_cm", "dbh_end_cm"]),
+            {},
+            "units",
+        ),
         (lambda t: t.assign(dbh_end_cm=t["dbh_cm"]), {}, "do not grow"),
         (lambda t: t.assign(plot_area_m2=10), {}, "basal area"),
         (lambda t: t.head(6), {}, "at least 10"),

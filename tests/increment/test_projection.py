@@ -1,4 +1,5 @@
 from math import pi
+from unittest.mock import Mock
 
 import numpy as np
 import pandas as pd
@@ -6,9 +7,10 @@ import pytest
 
 from forest_core import InputError, cli, increment
 from forest_core.comparison.uncertainty import FittedRange
+from forest_core.increment import forecast
 from forest_core.increment.analysis import ANALYSIS
 from forest_core.increment.example import simulate_remeasured_plots, simulate_tree_list
-from forest_core.increment.growth import Grower
+from forest_core.increment.growth import Grower, Stand
 from forest_core.increment.survival import Survival
 from forest_core.increment.tree_list import project_tree_list
 from forest_core.tables.options import FileOptions
@@ -29,20 +31,52 @@ def apply(result, trees, **choices):
 
 
 def test_competition_is_recomputed_each_year():
-    *_, end = Grower(Shaded(), None, ANYTHING).states(PAIR, [1, 1])
+    *_, end = Stand(Grower(Shaded(), None, ANYTHING), PAIR).states([1, 1])
     shade_m2_ha = [100 * pi / 40_000 * dbh_cm**2 for dbh_cm in (20, 21)]
     assert list(end.dbh_cm) == pytest.approx([22, 12 - 0.1 * sum(shade_m2_ha)])
 
 
 def test_years_to_a_target():
-    grower = Grower(Shaded(), None, ANYTHING)
-    assert list(grower.years_to_reach(PAIR, 57.5)) == [pytest.approx(37.5), np.inf]
-    assert grower.years_to_reach(PAIR, 20)[0] == 0
+    stand = Stand(Grower(Shaded(), None, ANYTHING), PAIR)
+    assert list(stand.years_to_reach(57.5)) == [pytest.approx(37.5), np.inf]
+    assert stand.years_to_reach(20)[0] == 0
+
+
+def test_another_target_or_a_shorter_run_grows_nothing_again():
+    model = Mock(wraps=Shaded())
+    stand = Stand(Grower(model, None, ANYTHING), PAIR)
+    stand.years_to_reach(500)
+    model.predict.reset_mock()
+
+    assert stand.years_to_reach(57.5)[0] == pytest.approx(37.5)
+    assert stand.grow(7, 30)[1].dbh_cm[0] == pytest.approx(27)
+    model.predict.assert_not_called()
+
+
+def test_long_list_grown_in_parts_gives_the_same(result, monkeypatch):
+    trees = simulate_tree_list(6)
+    whole = apply(result, trees).own_tables()
+    monkeypatch.setattr(forecast, "TREES_AT_ONCE", 50)
+    for stem, table in apply(result, trees).own_tables().items():
+        pd.testing.assert_frame_equal(table, whole[stem])
+
+
+def test_plot_area_and_dead_codes_serve_the_list_unless_it_has_its_own(plots):
+    plots = plots.drop(columns="plot_area_m2").assign(status=np.where(plots["dbh_end_cm"].isna(), "D", "A"))
+    fitted = increment.analyze(plots, models="mean", plot_area_m2=1000, dead_codes="D")
+    trees = simulate_tree_list(1).drop(columns="plot_area_m2").head(12).assign(status=["D", "F", *"A" * 10])
+
+    shared, own = apply(fitted, trees), apply(fitted, trees, apply_plot_area_m2=500, apply_dead_codes="D,F")
+    assert list(shared.trees["expansion_trees_ha"]) == [10] * 11
+    assert any("count as living: “F”" in finding.text for finding in shared.data.findings)
+    assert list(own.trees["expansion_trees_ha"]) == [20] * 10
+    with pytest.raises(InputError, match="`apply_dead_codes`"):
+        apply(fitted, trees.assign(status=[1, 2] * 6))
 
 
 def test_inputs_beyond_the_data_are_held_and_marked():
     narrow = FittedRange({"dbh_cm": (10, 25), "bal_m2_ha": (0, 1)}, {})
-    *_, end = Grower(Shaded(), None, narrow).states(PAIR, [1])
+    *_, end = Stand(Grower(Shaded(), None, narrow), PAIR).states([1])
     assert list(end.dbh_cm) == pytest.approx([21, 10.9])
     assert list(end.extrapolated) == [False, True]
 

@@ -18,23 +18,27 @@ def test_held_out_plots(data, name, settings, least_r2):
     assert result.data.reconciliation["rows"].sum() == len(pd.read_csv(path))
 
 
-def test_fia_is_read_in_inches_and_acres(data):
+def test_fia_is_read_in_inches_and_acres_and_grows_each_plot_once(data):
     path = data / "increment/fia_ri_tree.csv"
-    found = increment.analyze(path, models="mean", **FIA).increments
+    result = increment.analyze(path, apply=path, models="mean", **FIA)
+    found = result.increments
     file = pd.read_csv(path).iloc[found["row"] - 2]
 
     assert list(found["increment_cm_year"]) == pytest.approx(list(2.54 * (file.DIA - file.PREVDIA) / file.REMPER))
     assert list(found["expansion_trees_ha"]) == pytest.approx(list(file.TPA_UNADJ / 0.40468564))
+    assert result.projection.plots["stand"].is_unique
+    assert result.applied.plots["stand"].is_unique
 
 
-def test_hauersteig_skips_its_partial_census(data):
+def test_hauersteig_skips_its_partial_census_and_takes_no_thinning_for_deaths(data):
     path = data / "increment/hauersteig_long_mm.csv"
     with pytest.raises(InputError, match="unit of `dbh`"):
         increment.analyze(path, plot_area_m2=2500)
-    result = increment.analyze(path, {"dbh": "dbh:mm", "dbh_end": "dbh2:mm"}, plot_area_m2=2500, models="mean")
+    result = increment.analyze(path, {"dbh": "dbh:mm"}, plot_area_m2=2500, models="mean")
 
     assert 1942 not in set(result.survivors["date_year"])
     assert set(result.survivors.query("date_year == 1940")["interval_years"]) == {4}
+    assert result.survival is None  # a thinning trial
 
 
 def test_radiata_keeps_its_fast_early_growth(data):
