@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 
 from forest_core.breeding.measurements import check_measurements
+from forest_core.breeding.occasions import mark_occasions
 from forest_core.breeding.settings import BreedingSettings
-from forest_core.breeding.traits import SIZES, occasions
+from forest_core.breeding.traits import SIZES
 from forest_core.errors import InputError
 from forest_core.tables.checked import CheckedTable
 from forest_core.tables.checking import join_labels
@@ -15,7 +16,9 @@ from forest_core.tables.raw import name_rows
 from forest_core.tables.status import require_meaning
 
 TREE_LABELS = ["site", "block", "plot", "family", "tree"]
-UNKNOWN_PARENT = r"0*|0\.0+|op|open|unknown|desconhecido|desconocido"
+UNKNOWN_PARENT = r"0*|0\.0+|-1|-9+|op|open.?(pollinated)?|wind|pmx|polymix|polycross|unknown|desconhecido|desconocido"
+CONTROL_LABEL = r"(control|controle|check|testemunha|testigo)s?([\W_\d].*)?"
+UNKNOWN_PROVENANCE = "unknown"
 CLONE_WORDS = {"clone", "clon", "clones"}
 HALF_SIBS = 0.25
 MAX_FIXED_EFFECTS = 1500  # REML factorises a square matrix of this size some hundred times
@@ -25,11 +28,12 @@ def check_field_book(table: CheckedTable, settings: BreedingSettings) -> Checked
     table = require_meaning(table, dead_codes=settings.dead_codes)
     table.require(len(table.rows), 4, "trees")
     table = _mark_controls(table, settings)
-    table = _separate_provenances(_drop_other_pedigrees(table, settings))
+    table = _drop_other_pedigrees(table, settings)
+    if table.has("provenance"):
+        table = _separate_provenances(_fill_provenances(table))
     rows = table.rows
     table = table.with_rows(rows.assign(block_number=group_numbers(rows, list(rows.filter(["site", "block"])))))
-    table = table.with_rows(table.rows.assign(occasion=occasions(table)))
-    table = check_measurements(_check_repeats(table), settings)
+    table = check_measurements(_check_repeats(mark_occasions(table)), settings)
     _require_design(table)
     if settings.relationship is None and relationship(table, settings) == 1:
         return table.note(f"{table.describe('family')} is taken to hold clones, so the relationship is 1.")
@@ -48,7 +52,12 @@ def _mark_controls(table: CheckedTable, settings: BreedingSettings) -> CheckedTa
             f"{table.describe('family')} has no “{absent[0]}”. Set `controls` to labels of that column, "
             f"such as {', '.join(table.rows['family'].unique()[:5])}."
         )
-    return table.with_rows(table.rows.assign(control=families.isin([name.lower() for name in settings.controls])))
+    listed = families.isin([name.lower() for name in settings.controls])
+    so_named = families.str.fullmatch(CONTROL_LABEL) & ~listed
+    if so_named.any():
+        names = ", ".join(f"“{name}”" for name in table.rows["family"][so_named].unique()[:8])
+        table = table.note(f"Taken as a control, by its name: {names}. If it is one of the families, rename it.")
+    return table.with_rows(table.rows.assign(control=listed | so_named))
 
 
 def _drop_other_pedigrees(table: CheckedTable, settings: BreedingSettings) -> CheckedTable:
@@ -69,12 +78,27 @@ def _drop_other_pedigrees(table: CheckedTable, settings: BreedingSettings) -> Ch
     return table
 
 
+def _fill_provenances(table: CheckedTable) -> CheckedTable:
+    """A crew may write a family's provenance only once, and a control needs none."""
+    rows = table.rows
+    given = rows["provenance"].mask(rows["provenance"] == "")
+    by_family = given.groupby(rows["family"])
+    of_family = by_family.transform("first").where(by_family.transform("nunique") == 1)
+    table = table.with_rows(rows.assign(provenance=given.fillna(of_family).fillna(UNKNOWN_PROVENANCE)))
+    if (blank := given.isna() & ~rows["control"]).any():
+        return table.warn(
+            f"{table.describe('provenance')} is blank in {name_rows(rows['row'][blank])}. These trees take that of "
+            f"the rest of their family, or else form the provenance “{UNKNOWN_PROVENANCE}”."
+        )
+    return table
+
+
 def _separate_provenances(table: CheckedTable) -> CheckedTable:
     """Family numbers may restart in each provenance."""
-    if not table.has("provenance"):
-        return table
     rows = table.rows
-    provenances = rows[~rows["control"]].groupby("family")["provenance"].nunique()
+    provenances = (
+        rows[~rows["control"] & (rows["provenance"] != UNKNOWN_PROVENANCE)].groupby("family")["provenance"].nunique()
+    )
     mixed = provenances.index[provenances > 1]
     if len(mixed) > len(provenances) / 4:
         family = join_labels([rows["provenance"], rows["family"]]).mask(rows["control"], rows["family"])
@@ -101,7 +125,7 @@ def _check_repeats(table: CheckedTable) -> CheckedTable:
         return table.warn(
             f"{table.describe('tree')} repeats a label within a family and block "
             f"({name_rows(rows['row'][repeated])}). These rows are kept as separate trees. If they are "
-            "remeasurements, choose the age column; if block numbers restart, the site column."
+            "remeasurements, choose the age or date column; if block numbers restart, the site or replicate too."
         )
     return table
 

@@ -38,8 +38,9 @@ class Genetics:
     anova: Anova
     reml: RemlFit
     ratios: dict[str, Estimate]  # REML's heritabilities, and its type-B correlation
+    mean_error_variance: float  # of a typical family's mean
     notes: tuple[str, ...]
-    seconds: float
+    seconds: float  # of the REML fit with its BLUPs
 
     @property
     def mean(self) -> float:
@@ -51,13 +52,17 @@ class Genetics:
         totals = self.reml.family_totals.values
         return pd.Series(totals - totals.mean(), self.reml.blups["family"].index)
 
-    def lead_error_variances(self, order: np.ndarray, cumulative: bool) -> np.ndarray:
-        """Of the lead over the trial's mean: of each family in `order`, or of its first 1, 2, 3, … together."""
+    def lead_error_variances(self, order: np.ndarray, h2: float, cumulative: bool) -> np.ndarray:
+        """Of the lead over the trial's mean: of each family in `order`, or of its first 1, 2, 3, … together.
+
+        A family's own error is about h² × that of its mean, so it grows where `h2` is above REML's estimate.
+        """
         totals, count = self.reml.family_totals, len(order)
-        own, shared, size = totals.own_errors[order], totals.shared_errors[order], np.ones(count)
+        errors = totals.own_errors + max(h2 - self.ratios["h2_family_mean"].estimate, 0) * self.mean_error_variance
+        own, shared, size = errors[order], totals.shared_errors[order], np.ones(count)
         if cumulative:
             own, shared, size = (np.cumsum(part, axis=0) for part in (own, shared, size))
-        of_own = own * (1 / size - 1 / count) ** 2 + (totals.own_errors.sum() - own).clip(min=0) / count**2
+        of_own = own * (1 / size - 1 / count) ** 2 + (errors.sum() - own).clip(min=0) / count**2
         return of_own + ((shared / size[:, None] - totals.shared_errors.mean(axis=0)) ** 2).sum(axis=1)
 
     @cached_property
@@ -133,6 +138,7 @@ def estimate_genetics(trait: Trait, trees: pd.DataFrame, relationship: float) ->
     anova = analyse_variance(trees, trait.column)
     started = perf_counter()
     reml, notes = _fullest_model(trees, trait.column)
+    seconds = perf_counter() - started
 
     by_family = trees.groupby("family")
     sites = by_family["site"].nunique() if "site" in trees else 1
@@ -144,7 +150,8 @@ def estimate_genetics(trait: Trait, trees: pd.DataFrame, relationship: float) ->
     }
     if "family_site" in reml.blups and reml.variances.family + reml.variances.family_site > 0:
         ratios["type_b_correlation"] = _share(reml, Components(1, 1))
-    return Genetics(trait, trees, relationship, anova, reml, ratios, notes, perf_counter() - started)
+    mean_error = float(np.dot(astuple(of_a_family_mean)[1:], astuple(reml.variances)[1:]))
+    return Genetics(trait, trees, relationship, anova, reml, ratios, mean_error, notes, seconds)
 
 
 def _share(reml: RemlFit, weights: Components) -> Estimate:

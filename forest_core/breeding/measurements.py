@@ -15,11 +15,16 @@ DEAD = "a dead or missing tree"
 MAX_SCORE_LEVELS = 12
 SLIP_SPREADS = 5  # a slipped decimal mark lies this many central ranges above the other trees; no real tree does
 MIN_TREES_TO_SEE_A_SLIP = 20
+MAX_STANDING_DEAD_SHARE = 0.15
+MISSING_CODES = (-9999, -999, -99, -9, -1, 9999, 999.9, 999, 99.9, 99, 9)
 
 
 def check_measurements(table: CheckedTable, settings: BreedingSettings) -> CheckedTable:
     """Leaves rows with a value, and with `volume_m3` where it was measured. `died` marks trees lost at any age."""
-    table = _blank_unmeasured_heights(table)
+    if table.has("dbh"):
+        table = _read_zeros_beside_a_dbh(table, settings)
+    for name in table.parts("trait"):
+        table = _blank_missing_codes(table, name)
     sized = [name for name in table.parts("trait") if _is_a_size(table.rows[name], settings)]
     table = _drop_dead(_explain_zeros(table, sized, settings), sized, settings)
     for name in table.rows.filter([*SIZES, *sized]):
@@ -36,9 +41,10 @@ def check_measurements(table: CheckedTable, settings: BreedingSettings) -> Check
     for trait in traits:
         usable |= has_value(table.rows, trait)
     table = table.exclude(~usable, "it lacks the measure that is analysed", "Fill in its DBH or its trait.")
-    if VOLUME in table.rows and (without := {one.occasion for one in traits} - _volume_occasions(traits)):
-        ages = f" at {', '.join(f'{age:g}' for age in sorted(without))} months" if any(without) else ""
-        return table.warn(f"Too few trees have both DBH and height{ages} to give the others a volume, so none is used.")
+    with_volume = {trait.occasion for trait in traits if trait.column == VOLUME}
+    if VOLUME in table.rows and (without := {trait.when for trait in traits if trait.occasion not in with_volume}):
+        when = ",".join(sorted(without))
+        return table.warn(f"Too few trees have both DBH and height{when} to give the others a volume, so none is used.")
     return table
 
 
@@ -53,22 +59,46 @@ def survival_percent(table: CheckedTable, trait: Trait) -> pd.Series:
     return 100 * listed[visited].groupby("family")["alive"].mean()
 
 
-def _volume_occasions(traits: list[Trait]) -> set[float]:
-    return {trait.occasion for trait in traits if trait.column == VOLUME}
-
-
-def _blank_unmeasured_heights(table: CheckedTable) -> CheckedTable:
-    """A crew that measures a sample of heights may write 0 for the rest. So many trees with a DBH are not dead."""
+def _read_zeros_beside_a_dbh(table: CheckedTable, settings: BreedingSettings) -> CheckedTable:
+    """A crew that measures a sample of heights may write 0 for the rest, and a spreadsheet makes that a volume of 0."""
     rows = table.rows
-    if not table.has("dbh", "height"):
-        return table
-    standing = rows[DBH] > 0
-    zero = standing & (rows[HEIGHT] == 0)
-    if not (zero[standing].groupby(rows["occasion"]).mean() > 0.15).any():
-        return table
-    return table.with_rows(rows.assign(height_m=rows[HEIGHT].mask(zero))).note(
-        f"{table.describe('height')} is 0 for {zero.sum():,} trees that have a DBH, and is read as not measured."
-    )
+    standing, others = rows[DBH] > 0, rows.filter([HEIGHT, VOLUME])
+    zero = standing & (others == 0).any(axis=1)
+    share = zero.astype(float).where(standing).groupby(_same_visit(rows)).transform("mean")
+    is_sampled = {"automatic": share > MAX_STANDING_DEAD_SHARE, "dead": False, "unmeasured": True}
+    unmeasured = zero & is_sampled[settings.height_zeros]
+    table = table.with_rows(rows.assign(**{name: rows[name].mask(unmeasured & (rows[name] == 0)) for name in others}))
+    for trees, reading in ((unmeasured, "not measured"), (zero & ~unmeasured, DEAD)):
+        if trees.any() and settings.height_zeros == "automatic":
+            table = table.warn(
+                f"A height or volume of 0 beside a DBH is read as {reading} ({name_rows(rows['row'][trees])}). "
+                "If that is wrong, set `height_zeros`."
+            )
+    if HEIGHT in rows and (short := (rows[DBH] == 0) & (rows[HEIGHT] > 0)).any():
+        return table.warn(
+            f"{table.describe('dbh')} is 0 beside a height, and is read as {DEAD} ({name_rows(rows['row'][short])}). "
+            "If these trees are only too short to have a DBH, do not use that column, and select for height."
+        )
+    return table
+
+
+def _blank_missing_codes(table: CheckedTable, name: str) -> CheckedTable:
+    """A code such as -9 or 999 lies far from the real values, or is the only negative among many sizes."""
+    rows = table.rows
+    values = rows[name]
+    for code in MISSING_CODES:
+        coded, rest = values == code, values[values != code]
+        low, high, levels = rest.min(), rest.max(), rest.nunique()
+        is_far = max(low - code, code - high) > high - low and levels > 1
+        is_only_negative = code < 0 <= low and (code < -1 or rest[rest > 0].min() > 1) and levels > MAX_SCORE_LEVELS
+        if coded.any() and (is_far or is_only_negative):
+            values = values.mask(coded)
+            table = table.warn(f"{code} in “{readable(name)}” is read as no value ({name_rows(rows['row'][coded])}).")
+    return table.with_rows(rows.assign(**{name: values}))
+
+
+def _same_visit(rows: pd.DataFrame) -> list[pd.Series]:
+    return [rows[key] for key in ("occasion", "site") if key in rows]
 
 
 def _is_a_size(values: pd.Series, settings: BreedingSettings) -> bool:
@@ -109,7 +139,7 @@ def _drop_dead(table: CheckedTable, sized: list[str], settings: BreedingSettings
 
 
 def _is_a_slip(rows: pd.DataFrame, name: str) -> pd.Series:
-    peers = rows[name].groupby([rows[key] for key in ("occasion", "site") if key in rows])
+    peers = rows[name].groupby(_same_visit(rows))
     low, high = (peers.transform("quantile", share) for share in (0.05, 0.95))
     far = rows[name] > np.maximum(high + SLIP_SPREADS * (high - low), 2 * high)
     return far & (peers.transform("count") >= MIN_TREES_TO_SEE_A_SLIP)

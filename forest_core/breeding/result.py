@@ -26,14 +26,21 @@ class BreedingResult(Result):
     failures: dict[str, str]
 
     def __post_init__(self) -> None:
-        if (key := self.settings.selection_trait) and key not in self.studies:
-            why = self.failures.get(key, f"There is no trait “{key}”.")
-            raise InputError(f"{why} Set `selection_trait` to one of: {', '.join(self.studies)}.")
+        if key := self.settings.selection_trait:
+            self._study_named(key)
+
+    def _study_named(self, name: str) -> Study:
+        """By a trait's key, or by its header for the latest measurement."""
+        alike = [study for study in self.studies.values() if study.genetics.trait.name.lower() == name.lower()]
+        if study := self.studies.get(name) or next(iter(alike), None):
+            return study
+        why = self.failures.get(name, f"There is no trait “{name}”.")
+        raise InputError(f"{why} Set `selection_trait` to one of: {', '.join(self.studies)}.")
 
     @property
     def study(self) -> Study:
         """Of the trait that is selected for."""
-        return self.studies[self.settings.selection_trait or next(iter(self.studies))]
+        return self._study_named(self.settings.selection_trait or next(iter(self.studies)))
 
     @property
     def trait(self) -> Trait:
@@ -76,7 +83,8 @@ class BreedingResult(Result):
 
     @property
     def notes(self) -> list[str]:
-        return [*wording.caveats(self.study, self.selection), *self.failures.values()]
+        caveats = (*wording.site_caveats(self.study.genetics, self.data), *wording.caveats(self.study, self.selection))
+        return [*caveats, *self.failures.values()]
 
     @property
     def seconds(self) -> dict[str, float]:
@@ -86,7 +94,8 @@ class BreedingResult(Result):
 
     @property
     def labels(self) -> dict[str, str]:
-        return LABELS | SCHEMES | wording.PARAMETERS | self.trait_labels
+        traits = (study.genetics.trait for study in self.studies.values())
+        return LABELS | SCHEMES | wording.PARAMETERS | {trait.name: trait.measure for trait in traits}
 
     def families(self, key: str) -> pd.DataFrame:
         families = self.selections[key].families
@@ -150,7 +159,7 @@ class BreedingResult(Result):
             "gain_by_share": selection.gain_by_share,
             "gain_by_cap": selection.gain_by_cap,
             "breeding_values": self.breeding_values,
-            "controls": self._stacked(lambda study: study.controls if self.settings.controls else None),
+            "controls": self._stacked(lambda study: study.controls if len(study.control_trees) else None),
             "family_sites": self._stacked(lambda study: study.family_sites),
             "site_pairs": self._stacked(lambda study: study.site_pairs),
             "trait_correlations": self.trait_correlations if len(self.studies) > 1 else None,
@@ -169,5 +178,6 @@ class BreedingResult(Result):
     def _stacked(self, table_of: Callable[[Study], pd.DataFrame | None]) -> pd.DataFrame | None:
         """The traits' tables below one another, that of the trait selected for first."""
         studies = {self.trait.key: self.study} | self.studies
-        tables = {key: table for key, study in studies.items() if (table := table_of(study)) is not None}
-        return pd.concat(tables, names=["trait"]).reset_index("trait").reset_index(drop=True) if tables else None
+        found = {study.genetics.trait: table_of(study) for study in studies.values()}
+        tables = [trait.heading(table) for trait, table in found.items() if table is not None]
+        return pd.concat(tables, ignore_index=True) if tables else None

@@ -15,8 +15,8 @@ from forest_core.comparison.significance import LEVEL
 Z = stats.norm.ppf(1 - LEVEL / 2)
 MAX_CAPS = 30
 SCHEMES = {
-    "replant": "The same seed lots or clones planted again",
-    "replant_by_anova": "The same, by the paper's h² × selection differential",
+    "replant": "The same families planted again",
+    "replant_by_anova": "The same, by the paper's formula",
     "mothers_orchard": "An orchard of the selected mothers",
     "trees_orchard": "An orchard of the selected trees",
 }
@@ -77,7 +77,7 @@ class Selection:
         table = self.genetics.families
         if not self.can_rank:
             return table.assign(genetic_value=np.nan, low=np.nan, high=np.nan, rank=np.nan, selected=False)
-        errors = self.genetics.lead_error_variances(np.arange(len(table)), cumulative=False)
+        errors = self.genetics.lead_error_variances(np.arange(len(table)), self._cautious_h2, cumulative=False)
         low, high = self._limits(self._values, self._inherited, errors)
         ranks = np.arange(1, len(table) + 1)
         table = table.assign(genetic_value=self._values, low=low, high=high).iloc[self._order]
@@ -92,7 +92,8 @@ class Selection:
         """The gain from planting the best 1, 2, 3, … families again."""
         kept = np.arange(1, len(self._order) + 1)
         gain, inherited = (np.cumsum(values[self._order]) / kept for values in (self._values, self._inherited))
-        low, high = self._limits(gain, inherited, self.genetics.lead_error_variances(self._order, cumulative=True))
+        errors = self.genetics.lead_error_variances(self._order, self._cautious_h2, cumulative=True)
+        low, high = self._limits(gain, inherited, errors)
         table = pd.DataFrame({"families": kept, "kept_percent": 100 * kept / kept[-1], "gain": gain})
         return table.assign(low=low, high=high).head(len(table) * self.can_rank)
 
@@ -103,6 +104,12 @@ class Selection:
         if not self.settings.published:
             return genetics.families["blup"].to_numpy()
         return anova.h2_family_mean * (anova.family_means - anova.provenance_means)[genetics.families.index].to_numpy()
+
+    @property
+    def _cautious_h2(self) -> float:
+        """One standard error up: a heritability that came out too low would make every family look too well known."""
+        h2 = self.heritability
+        return h2.estimate + (h2.high - h2.estimate) / Z
 
     def _limits(self, value: np.ndarray, inherited: np.ndarray, error: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The prediction error, and the heritability's own uncertainty, added in quadrature on each side."""

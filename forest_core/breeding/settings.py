@@ -4,14 +4,14 @@ from typing import Literal
 
 from forest_core.analysis.settings import Names, Settings, dead_codes_setting, setting
 
-VOLUME_SETTINGS = ("models", "model", "network_shapes", "form_factor", "size_traits", "seed")
+VOLUME_SETTINGS = ("models", "model", "network_shapes", "form_factor", "height_zeros", "size_traits", "seed")
 
 
 class BreedingSettings(Settings):
     relationship: float | None = setting(
         None,
-        "Relationship (0.25 if not set)",
-        "Among the trees of one family: 0.25 for half-sibs, 0.3 to 0.4 with some selfing, 0.5 for full-sibs, "
+        "Relationship within families",
+        "If not set it is 0.25, for half-sibs. Take 0.3 to 0.4 with some selfing, 0.5 for full-sibs, "
         "1 for clones. A family column that is called clone makes it 1.",
         "main",
         ge=0.1,
@@ -29,11 +29,16 @@ class BreedingSettings(Settings):
     trait_zeros: Literal["automatic", "dead", "measured"] = setting(
         "automatic", "Meaning of a zero in a trait", "Automatic takes it as a dead tree, except in scores and counts."
     )
+    height_zeros: Literal["automatic", "dead", "unmeasured"] = setting(
+        "automatic",
+        "Meaning of a zero height beside a DBH",
+        "Or of a zero volume. Automatic takes a few such trees as dead, and over 15% of a site's as not measured.",
+    )
     size_traits: bool = setting(False, "Analyse DBH and height too", "As traits of their own, beside volume.")
     keep_family_zero: bool = setting(False, "Family 0 is a real family", "Otherwise it means an unknown mother.")
 
     selection_trait: str | None = setting(
-        None, "Select for", "Automatic is volume, or else the first trait, at the latest age.", "results"
+        None, "Select for", "Automatic is your first trait, or else volume, at the latest age.", "results"
     )
     selected_share: float = setting(
         0.2, "Share of families to keep", "0.2 is the best fifth.", "results", ge=0.01, le=1

@@ -54,7 +54,7 @@ class VolumeFromDbh:
         if "site" in trees and measured["site"].nunique() > 1:  # trees of one DBH are taller on a better site
             sites = measured.assign(predicted=fitted.predict(measured)).groupby("site")
             ratio = (sites[VOLUME].sum() / sites["predicted"].sum())[sites.size() >= MIN_TREES_FOR_A_CURVE]
-            predicted *= gaps["site"].map(ratio[ratio > 0]).fillna(1)
+            predicted *= ratio[ratio > 0].reindex(gaps["site"], fill_value=1).to_numpy()
         return trees.assign(
             volume_m3=trees[VOLUME].fillna(predicted),
             volume_predicted=lacking,

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
+import pandas as pd
 
 from forest_core.analysis.result import Headline
 from forest_core.breeding.contenders import LABELS, NETWORK, PAPER_SHAPES, shape_budget
@@ -12,10 +13,12 @@ from forest_core.breeding.settings import BreedingSettings
 from forest_core.breeding.shortcut import Shortcut
 from forest_core.breeding.study import Study
 from forest_core.comparison.outcome import Comparison
+from forest_core.tables.checked import CheckedTable
 
 NAMED_FAMILIES = 3
 STABLE_CORRELATION = 0.7  # below this, breeders commonly select for each site apart
 NEARLY_ALL_PERCENT = 98
+MAX_SPREAD_RATIO = 1.5
 PARAMETERS = {
     "anova": "ANOVA",
     "reml": "REML",
@@ -108,6 +111,21 @@ def sites_verdict(genetics: Genetics) -> str:
     return f"The type-B correlation between sites is {correlation.estimate:.2f} ({interval}): {advice}."
 
 
+def site_caveats(genetics: Genetics, table: CheckedTable) -> Iterator[str]:
+    if not table.has("site"):
+        return
+    spreads = pd.Series(genetics.reml.residuals, genetics.trees.index).groupby(genetics.trees["site"]).std()
+    if absent := sorted(set(table.rows["site"]) - set(spreads.index)):
+        yield f"{genetics.trait.label} has no values on site {', '.join(absent[:8])}, so the ranking ignores it."
+    if verdict := sites_verdict(genetics):
+        yield verdict
+    if spreads.max() > MAX_SPREAD_RATIO * spreads.min() > 0:
+        yield (
+            f"Trees vary {spreads.max() / spreads.min():.1f} times as much on site {spreads.idxmax()} as on site "
+            f"{spreads.idxmin()}. The first weighs more in the ranking, and the sites seem to agree less than they do."
+        )
+
+
 def search_note(comparison: Comparison, settings: BreedingSettings) -> str:
     tried = f"In each fold the network tried {shape_budget(settings)} shapes, of the paper's {PAPER_SHAPES:,}."
     return tried if NETWORK in comparison.fitted else ""
@@ -128,8 +146,6 @@ def caveats(study: Study, selection: Selection) -> Iterator[str]:
     genetics, trees = study.genetics, study.genetics.trees
     variances = genetics.reml.variances
     yield from genetics.notes
-    if verdict := sites_verdict(genetics):
-        yield verdict
     if selection.can_rank and "family_site" not in genetics.reml.blups:
         yield "Gains from one site are upper bounds: on other ground the families may rank differently."
     if (h2 := genetics.ratios["h2_individual"].estimate) > 1 or (
@@ -140,6 +156,13 @@ def caveats(study: Study, selection: Selection) -> Iterator[str]:
             "breeding values are too high. The families may be closer kin than the relationship set, or come from "
             "different provenances."
         )
+    if "provenance" in (families := selection.families):
+        alone = families.index[families["selected"] & ~families["provenance"].duplicated(keep=False)]
+        if len(alone):
+            yield (
+                f"Kept as the only family of its provenance: {', '.join(alone[:8])}. Such a family's lead is not "
+                "discounted for chance, so expect less of it."
+            )
     if study.volume:
         contest = study.volume.comparison
         yield f"Volume from DBH alone: {contest.verdict} {search_note(contest, selection.settings)}".strip()

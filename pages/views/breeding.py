@@ -29,14 +29,14 @@ def show_families(result: BreedingResult) -> None:
         )
     basis = "h² × the family's lead" if result.settings.published else "the family's BLUP"
     show_table(
-        result.families(result.trait.key),
+        result.trait.heading(result.families(result.trait.key)),
         "families",
         title="Every family",
         reading=f"The genetic value is {basis}{', plus its provenance' * result.data.has('provenance')}. Accuracy is "
         f"the BLUP's correlation with the truth. {_in_unit(result)}",
         columns=[*FAMILY_COLUMNS, "trees", "survival_percent"],
     )
-    if result.settings.controls:
+    if len(result.study.control_trees):
         reading = f"The lead is over the trial's trees in the same blocks. {_in_unit(result)}"
         show_table(result.study.controls, "controls", title="Controls", reading=reading)
 

@@ -102,6 +102,82 @@ def test_a_tree_that_died_later_is_not_selected_when_young():
     assert quick(trees, selection_trait="volume_m3_at_36_months").selection.trees["row"][0] == best[1]
 
 
+def test_dates_tell_remeasurements_apart():
+    first, second = trial(), trial(seed=1)
+    result = breeding.analyze(pd.concat([first.assign(date="2019-12-20"), second.assign(date="2022-03-15")]))
+
+    assert list(result.studies) == ["trait_in_2022", "trait_in_2019"]
+    assert set(result.tables["families"]["year"]) == {2019, 2022}
+    pd.testing.assert_series_equal(parameters(result), parameters(breeding.analyze(second)))
+    assert list(breeding.analyze(first.assign(year=2019 + first["block"])).studies) == ["trait"]
+
+
+def test_a_trait_keeps_its_header_at_every_age_and_comes_before_volume():
+    trees = simulate_progeny_trial(20, 4, 3).eval("Pilodyn = dbh_cm * 1.1")
+    result = quick(trees, {"trait": "Pilodyn"})
+
+    assert result.trait.label == "Pilodyn at 6 years"
+    assert result.choose(selection_trait="volume_m3").trait.key == "volume_m3_at_72_months"
+    for stem in ("families", "genetic_parameters"):
+        found = result.tables[stem].groupby("trait")["age_months"].agg(set)
+        assert dict(found) == {"Pilodyn": {36, 72}, "volume_m3": {36, 72}}
+
+
+def test_sites_measured_once_at_different_ages_are_one_trial():
+    trees = trial(sites=2)
+    aged = trees.assign(age_years=5 + trees["site"])
+    pd.testing.assert_series_equal(parameters(breeding.analyze(aged)), parameters(breeding.analyze(trees)))
+
+    again = breeding.analyze(pd.concat([aged, trees.query("site == 1").assign(age_years=9)]))
+    assert "no values on site 0" in again.notes[0]
+
+
+def test_sites_of_unlike_spread_are_pointed_out():
+    notes = breeding.analyze(trial(sites=2).eval("trait = trait * (1 + 2 * site)")).notes
+    assert any("as much on site 1 as on site 0" in note for note in notes)
+
+
+@pytest.mark.parametrize("code", [-9, -1, 99, 999])
+def test_a_code_for_no_value_is_no_measurement(code):
+    trees = trial()
+    coded = trees.index % 12 == 0
+    result = breeding.analyze(trees.assign(trait=trees["trait"].mask(coded, code)))
+    assert set(result.tables["excluded_rows"]["row"]) == rows_of(trees, coded)
+
+
+@pytest.mark.parametrize("levels", [[-1, 0, 1], [1, 5, 9], [-1, 1], range(-1, 20), range(70, 100)])
+def test_real_values_that_look_like_codes_are_kept(levels):
+    trees = trial().assign(trait=np.random.default_rng(0).choice(levels, 240))
+    assert breeding.analyze(trees, trait_zeros="measured").tables["excluded_rows"].empty
+
+
+def test_zeros_beside_a_dbh_are_read_site_by_site_and_can_be_overruled():
+    alive = measured_trial(10).query("dbh_cm > 0")
+    trees = pd.concat([alive.assign(site="a"), alive.assign(site="b")], ignore_index=True)
+    few, most = trees.index < 3, (trees["site"] == "b") & (trees["tree"] > 1)
+    trees = trees.assign(height_m=trees["height_m"].mask(few | most, 0)).eval("volume = dbh_cm**2 * height_m / 3e4")
+
+    for reading, dead in (("automatic", few), ("dead", few | most), ("unmeasured", few & most)):
+        assert set(quick(trees, height_zeros=reading).tables["excluded_rows"]["row"]) == rows_of(trees, dead)
+
+
+def test_blank_provenances_and_a_control_by_name_cost_no_trees():
+    trees = trial().assign(provenance=lambda trees: trees["family"].str[1:].astype(int) % 2)
+    check = trees.query("family == 'F1'").assign(family="Testemunha 1", provenance=None, trait=30)
+    result = breeding.analyze(
+        pd.concat([trees.assign(provenance=trees["provenance"].where(trees["tree"] == 0)), check])
+    )
+
+    pd.testing.assert_series_equal(parameters(result), parameters(breeding.analyze(trees)), rtol=1e-4)
+    assert list(result.tables["controls"]["family"]) == ["Testemunha 1"]
+
+
+def test_blocks_that_restart_in_each_replicate():
+    trees = trial().assign(rep=lambda trees: trees["block"] // 2)
+    result = breeding.analyze(trees.assign(block=trees["block"] % 2))
+    pd.testing.assert_series_equal(parameters(result), parameters(breeding.analyze(trees.drop(columns="rep"))))
+
+
 def test_repeats_are_kept_at_one_age_and_dropped_among_remeasurements():
     once, twice = trial(), simulate_progeny_trial(20, 4, 3).query("dbh_cm > 0")
     kept, dropped = (quick(pd.concat([trees, trees.head(1)])) for trees in (once, twice))

@@ -8,6 +8,7 @@ from statsmodels.stats.anova import anova_lm
 from forest_core import breeding
 from forest_core.breeding import wording
 from forest_core.breeding.example import simulate_progeny_trial
+from forest_core.models.reml import RemlFit
 from tests.breeding.repeated_trials import TRUE_H2, averages
 from tests.breeding.trials import parameters, quick, select, trial
 
@@ -86,6 +87,20 @@ def test_heritability_is_recovered_and_intervals_cover_in_repeated_trials():
     assert found["h2"] == pytest.approx(TRUE_H2, abs=0.06)
     assert found["gain"] == pytest.approx(found["true_gain"], rel=0.12)
     assert found.filter(like="covered").min() >= 0.85
+    assert found["families_covered"] == pytest.approx(0.955, abs=0.02)
+
+
+def test_reml_seconds_leave_out_the_intervals(monkeypatch):
+    clock, interval = [0.0], RemlFit.family_share_interval
+
+    def slow_interval(*arguments):
+        clock[0] += 1
+        return interval(*arguments)
+
+    monkeypatch.setattr(RemlFit, "family_share_interval", slow_interval)
+    monkeypatch.setattr("forest_core.breeding.genetics.perf_counter", lambda: clock[0])
+    assert breeding.analyze(trial()).seconds == {"reml": 0}
+    assert clock[0] > 0
 
 
 def test_trials_without_genetic_variance_seldom_claim_any():
@@ -146,6 +161,11 @@ def test_provenance_is_kept_out_of_the_family_variance_and_added_back():
     assert parameters(breeding.analyze(restarted))["family_variance"] == pytest.approx(
         parameters(plain)["family_variance"], rel=1e-3
     )
+
+
+def test_a_kept_family_alone_in_its_provenance_is_pointed_out():
+    trees = trial(variances=(0.3, 0, 0.1)).eval("provenance = family == 'F3'").eval("trait = trait + 3 * provenance")
+    assert any("only family of its provenance: F3." in note for note in breeding.analyze(trees).notes)
 
 
 def test_clones_get_broad_sense_heritability_and_no_orchard():

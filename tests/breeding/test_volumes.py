@@ -96,6 +96,7 @@ def test_filled_volumes_follow_their_own_site():
     result = quick(both.assign(height_m=both["height_m"].where(both["tree"] < 3)))
     means = result.breeding_values.query("volume_predicted").groupby("site")["own_value"].mean()
     assert means["b"] / means["a"] == pytest.approx(0.7, abs=0.01)
+    assert not quick(both).breeding_values["volume_predicted"].any()
 
 
 def test_heights_in_one_block_or_on_a_handful_of_trees():

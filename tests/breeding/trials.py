@@ -37,7 +37,7 @@ def quick(trees, columns=None, **settings):
 def select(trees, **settings):
     """Straight from clean rows of one site, for repeated trials."""
     rows = trees.assign(block_number=trees["block"], died=False)
-    genetics = estimate_genetics(Trait("trait", "Trait", "trait", 0), rows, 0.25)
+    genetics = estimate_genetics(Trait("trait", "trait"), rows, 0.25)
     return Selection(genetics, BreedingSettings(**settings), 1)
 
 

@@ -27,9 +27,9 @@ def test_ramalho_needs_no_mapping_and_matches_r(data, reference):
     assert "not established" in result.answer
 
 
-@pytest.mark.parametrize(("provenance", "case"), [("", "open_pollinated"), ("gg", "within_provenance")])
+@pytest.mark.parametrize(("provenance", "case"), [({"provenance": ""}, "open_pollinated"), ({}, "within_provenance")])
 def test_globulus_matches_r(data, reference, provenance, case):
-    result = breeding.analyze(data / "breeding/breedR_globulus.csv", {"trait": "phe_X", "provenance": provenance})
+    result = breeding.analyze(data / "breeding/breedR_globulus.csv", {"trait": "phe_X", **provenance})
 
     assert len(result.data.rows) == 834
     assert_components(result.tables["genetic_parameters"], reference["breeding"][f"globulus_{case}"]["reml"])
