@@ -48,6 +48,9 @@ def in_parallel(
     describe: Callable[[Item], str] = lambda item: "Fitting",
 ) -> list[Answer]:
     """`work` on every item, in order. `work` must not call this again: the pool would wait for itself."""
+    if len(items) == 1:  # nothing to gain, and a page need not wait behind other visitors' fits
+        progress(0, describe(items[0]))
+        return [work(items[0])]
     waiting = (_pool().submit(work, item) for item in items)
     futures = list(islice(waiting, 4 * WORKERS))  # a short queue, so that a long run cannot starve another visitor's
     answers: list[Answer] = []

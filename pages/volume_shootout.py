@@ -58,13 +58,14 @@ def show_equations(result: VolumeResult) -> None:
     formula = fits.loc[stratum, "spreadsheet_formula"]
     st.code(formula.replace(".", ",") if st.session_state.get(SEMICOLONS) else formula, None, wrap_lines=True)
     st.caption("Paste it into a spreadsheet with DBH in cm in A2 and height in m in B2. It gives the volume in m³.")
+    coefficients = result.comparison.coefficients
     show_table(
-        result.comparison.coefficients,
-        "coefficients",
-        result.labels,
-        "Coefficients",
-        "A logarithmic fit is multiplied by its bias correction; the formula above includes it.",
+        coefficients[(coefficients["model"] == key) & (coefficients["stratum"] == stratum)],
+        f"coefficients_of_{key}",
+        reading="A logarithmic fit is multiplied by its bias correction; the formula above includes it.",
+        columns=["parameter", "estimate", "std_error", "bias_correction"],
     )
+    csv_button(lambda: coefficients, "coefficients", "Every equation's coefficients")
     csv_button(lambda: equations, "equations", "Every equation's formula")
 
 

@@ -12,7 +12,7 @@ from forest_core.analysis.settings import Settings, parse_settings
 from forest_core.errors import InputError
 from forest_core.tables.checked import CheckedTable
 from forest_core.tables.checking import check_table
-from forest_core.tables.guessing import GivenColumns, find_header, map_columns, suitability
+from forest_core.tables.guessing import GivenColumns, find_header, find_synonym, map_columns, suitability
 from forest_core.tables.limits import MAX_ROWS_TO_APPLY, MAX_ROWS_TO_FIT
 from forest_core.tables.options import FileOptions
 from forest_core.tables.raw import RawTable
@@ -46,7 +46,7 @@ class Intake:
         """Inputs and strata that the fitted file had are looked for under the same headers."""
         chosen = dict(given or {})
         for name, columns in self.expected.items():
-            found = [find_header(column.header, table) for column in columns]
+            found = [find_header(column.header, table) or find_synonym(column.header, table) for column in columns]
             if name not in chosen and all(found):
                 guessed = map_columns(self.schema, table, chosen).get(name, ())
                 chosen[name] = [*(column.header for column in guessed), *map(str, found)]

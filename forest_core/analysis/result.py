@@ -87,7 +87,8 @@ class ComparedResult(Result):
 
     @property
     def notes(self) -> list[str]:
-        return self.comparison.notes
+        chosen = [f"The figures are those of {self.labels[self.model]}, which you chose."]
+        return chosen * (self.model != self.comparison.recommended) + self.comparison.notes
 
     @property
     def seconds(self) -> dict[str, float]:

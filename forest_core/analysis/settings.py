@@ -35,10 +35,12 @@ def setting(
     """`place` is where the page shows it; one shown among the results must need no refit.
 
     `choices` (key -> label) is for keys that come from a table, where a `Literal` would list them a second time.
+    `limits` are Pydantic's, and `slider=True`.
     """
     extra: dict[str, Any] = {"place": place} | (
         {"enum": list(choices), "labels": list(choices.values())} if choices else {}
     )
+    extra["slider"] = limits.pop("slider", False)
     return Field(default, title=title, description=description, json_schema_extra=extra, **limits)
 
 

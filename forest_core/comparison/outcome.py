@@ -12,6 +12,7 @@ from forest_core.comparison.significance import TOO_FEW_UNITS, gap_intervals, wi
 from forest_core.errors import InputError
 from forest_core.models.contract import Fitted, HasCoefficients, Model
 
+TYPED_KEY = "current"  # the equation that the user has today
 COEFFICIENT_COLUMNS = ["model", "stratum", "parameter", "estimate", "std_error"]
 
 
@@ -171,6 +172,10 @@ class Comparison:
         notes += [f"{self.labels[key]} could not be fitted: {reason}." for key, reason in self.failures.items()]
         if negative := [self.labels[key] for key in self.ranked if key in self.negative]:
             notes.append(f"Not to be used, because they give negative sizes for small trees: {', '.join(negative)}.")
+        if TYPED_KEY in self.fitted:
+            notes.append(
+                f"{self.labels[TYPED_KEY]} is used as typed. If it was fitted on these data, its score flatters it."
+            )
         caps = {one.label: getattr(one.model, "max_rows", len(self.rows)) for one in self.contenders.values()}
         if sampled := [f"{label} ({cap:,})" for label, cap in caps.items() if cap < len(self.rows)]:
             notes.append(f"To stay quick, these learn from a random sample of the rows: {', '.join(sampled)}.")

@@ -10,18 +10,26 @@ import pyarrow.compute as pc
 from pyarrow import csv
 
 from forest_core.tables.raw import FORMULA_START
+from forest_core.threads import WORKERS, in_parallel
 
-ROWS_AT_ONCE = 200_000
+ROWS_AT_ONCE = 100_000
 
 
 def write_csv(table: pd.DataFrame, semicolons: bool, file: IO[bytes]) -> None:
     """With `semicolons`, also decimal commas. Arrow writes ten times faster than pandas."""
     headers = _defused(pa.array([str(name) for name in table.columns], pa.string())).to_pylist()
-    file.write(codecs.BOM_UTF8)
-    for start in range(0, max(len(table), 1), ROWS_AT_ONCE):
+
+    def lines(start: int) -> pa.Buffer:
         columns = [_column(values, semicolons) for _, values in table.iloc[start : start + ROWS_AT_ONCE].items()]
         options = csv.WriteOptions(include_header=start == 0, delimiter=";" if semicolons else ",")
-        csv.write_csv(pa.table(columns, names=headers), file, options)
+        csv.write_csv(pa.table(columns, names=headers), text := pa.BufferOutputStream(), options)
+        return text.getvalue()
+
+    file.write(codecs.BOM_UTF8)
+    starts = range(0, max(len(table), 1), ROWS_AT_ONCE)
+    for first in range(0, len(starts), WORKERS):
+        for text in in_parallel(lines, starts[first : first + WORKERS]):
+            file.write(text)
 
 
 def csv_bytes(table: pd.DataFrame, semicolons: bool = False) -> bytes:

@@ -36,7 +36,9 @@ def number_format(values: pd.Series, name: str = "") -> str:
     sizes = values[np.isfinite(values) & (values != 0)].abs()
     if name.endswith(MIXED_COLUMNS):
         return ".5g"
-    if name == "p" or name.startswith("p_") or name.endswith("_r2"):
+    if name == "p" or name.startswith("p_"):
+        return ".2g"
+    if name.endswith("_r2") or name.endswith(" m"):  # the latter heads a height class of a volume table
         return ".4f"
     typical = sizes.quantile(0.75) if len(sizes) else 1
     decimals = int(np.clip(2 - np.floor(np.log10(typical)), int(typical < 1000), 2 if name.endswith("percent") else 8))

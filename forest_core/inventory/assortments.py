@@ -10,7 +10,6 @@ import pandas as pd
 from forest_core.analysis.result import Headline
 from forest_core.inventory.calibration import distinct_trees
 from forest_core.inventory.cutting import cut_stems
-from forest_core.inventory.plots import M2_PER_HA
 from forest_core.inventory.result import Inventory
 from forest_core.inventory.settings import EXAMPLE_PRODUCTS, CuttingSettings
 from forest_core.inventory.stems import Stems
@@ -62,8 +61,8 @@ class Assortments(Inventory):
 
     @cached_property
     def by_plot(self) -> pd.DataFrame:
-        live = self.data.rows.loc[self.live.index, ["plot_number", "plot_area_m2"]]
-        per_ha = M2_PER_HA / live["plot_area_m2"].to_numpy() if self.per_area else np.ones(len(live))
+        live = self.data.rows.loc[self.live.index, ["plot_number", "trees_ha"]]
+        per_ha = live["trees_ha"].to_numpy() if self.per_area else np.ones(len(live))
         sums = self._sums(per_ha, live["plot_number"].to_numpy()).set_index(["group", "product"])
         every_plot = pd.MultiIndex.from_product([self.plots.index, self.products], names=["group", "product"])
         sums = sums.reindex(every_plot, fill_value=0.0).reset_index("product")

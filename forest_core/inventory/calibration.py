@@ -10,6 +10,7 @@ from forest_core.analysis.definition import with_fitted_inputs
 from forest_core.errors import InputError
 from forest_core.tables.checked import CheckedTable
 from forest_core.tables.checking import join_labels
+from forest_core.tables.guessing import genetic_kind
 from forest_core.tables.headers import words
 from forest_core.tables.identity import group_numbers
 from forest_core.tables.names import readable
@@ -60,12 +61,12 @@ def in_models_terms(table: CheckedTable, calibration: Calibration) -> tuple[Chec
     trees = live.filter(["dbh_cm", "height_m", "age_months", *calibration.data.parts("input")])
     matched = match_strata(table, calibration.data)
     for known in calibration.data.parts("stratum"):
-        trees[known] = _respelt(live[matched[known]], calibration.trees[known]) if matched else ""
+        trees[known] = _respelt(live[matched[known]], calibration.trees[known]) if known in matched else ""
     if known_parts := calibration.data.parts("stratum"):
         trees["stratum"] = join_labels(trees[name] for name in known_parts)
-        if not matched and any(name.startswith("stratum") for name in calibration.model.needs):
+        if len(matched) < len(known_parts) and any(name.startswith("stratum") for name in calibration.model.needs):
             table = table.warn(
-                f"The model knows {calibration.data.describe('stratum')}, and this file has no such columns, so every "
+                f"The model knows {calibration.data.describe('stratum')}, and this file lacks such columns, so every "
                 "tree counts as of an unseen stratum. Choose the same strata here if you have them."
             )
     for name in calibration.model.needs:
@@ -79,14 +80,27 @@ def in_models_terms(table: CheckedTable, calibration: Calibration) -> tuple[Chec
 
 
 def match_strata(table: CheckedTable, fitted_on: CheckedTable) -> dict[str, str]:
-    """The fitted file's stratum column -> this file's: by header, or else in order. Empty if neither works."""
-    given, known = table.parts("stratum"), fitted_on.parts("stratum")
-    by_header = {name: other for name in known for other in given if words(name) == words(other)}
-    if len(by_header) == len(known):
-        return by_header
-    unmatched = [name for name in given if name not in by_header.values()]
-    wanted = [name for name in known if name not in by_header]
-    return by_header | dict(zip(wanted, unmatched, strict=True)) if len(wanted) == len(unmatched) else {}
+    """The fitted file's stratum column -> this file's: the one of the same name, or else with the same labels."""
+
+    def likeness(known: str, given: str) -> tuple[bool, int]:
+        one, other = known.partition(":")[2], given.partition(":")[2]
+        if genetic_kind(one) != genetic_kind(other) and table.rows[given].head(100).str.isdigit().all():
+            return False, 0  # stratum 1 is not species 1
+        labels = [{label.lower() for label in rows.unique()} for rows in (fitted_on.rows[known], table.rows[given])]
+        return words(one) == words(other) or genetic_kind(one) == genetic_kind(other) != "", len(
+            set.intersection(*labels)
+        )
+
+    matched: dict[str, str] = {}
+    pairs = {
+        (known, given): likeness(known, given)
+        for known in fitted_on.parts("stratum")
+        for given in table.parts("stratum")
+    }
+    for known, given in sorted(pairs, key=pairs.__getitem__, reverse=True):
+        if any(pairs[known, given]) and known not in matched and given not in matched.values():
+            matched[known] = given
+    return matched
 
 
 def _respelt(labels: pd.Series, known: pd.Series) -> pd.Series:

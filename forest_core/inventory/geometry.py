@@ -5,6 +5,8 @@ from typing import TypeVar
 import numpy as np
 import pandas as pd
 
+M2_PER_HA = 10_000
+
 Values = TypeVar("Values", float, np.ndarray, pd.Series)
 
 

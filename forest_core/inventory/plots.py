@@ -8,10 +8,10 @@ from forest_core.inventory.geometry import cross_section_m2
 from forest_core.inventory.settings import InventorySettings
 from forest_core.tables.checked import CheckedTable
 from forest_core.tables.checking import join_labels
-from forest_core.tables.identity import identifying_columns
+from forest_core.tables.headers import readings
 from forest_core.tables.status import has_code
 
-M2_PER_HA = 10_000
+STAND_AREA_NAMES = {"standarea", "areatalhao", "arearodal"}
 DOMINANTS_PER_HA = 100
 
 
@@ -20,9 +20,17 @@ def summarise_plots(table: CheckedTable, settings: InventorySettings, model_stra
     rows = table.rows
     first_rows = rows.drop_duplicates("plot_number").set_index("plot_number").sort_index()
     live = rows[rows["is_live"]]
-    by_plot = live.assign(basal_area_m2=cross_section_m2(live["dbh_cm"])).groupby("plot_number")
-    sums = by_plot[["is_live", "basal_area_m2", "volume_m3"]].sum().reindex(first_rows.index, fill_value=0)
-    per_ha = M2_PER_HA / first_rows["plot_area_m2"]
+    by_plot = live.groupby("plot_number")
+    per_tree = live[["volume_m3", "height_m"]].assign(trees=1.0, basal_area_m2=cross_section_m2(live["dbh_cm"]))
+    weight = live["trees_ha"].fillna(1.0)
+    sums = (
+        per_tree.mul(weight, axis=0)
+        .assign(with_height=weight * live["height_m"].notna())
+        .groupby(live["plot_number"])
+        .sum()
+    )
+    sums = sums.reindex(first_rows.index, fill_value=0.0)
+    per_ha = sums if live["trees_ha"].notna().all() else sums * np.nan
 
     plots = first_rows.filter(["site", "stand"])
     plots["stratum"], area_ha = _sampling_strata(table, first_rows, model_strata)
@@ -32,22 +40,22 @@ def summarise_plots(table: CheckedTable, settings: InventorySettings, model_stra
     if "age_months" in rows:
         plots["age_months"] = rows.groupby("plot_number")["age_months"].mean()
     return plots.assign(
-        trees=sums["is_live"],
-        density_trees_ha=sums["is_live"] * per_ha,
-        basal_area_m2_ha=sums["basal_area_m2"] * per_ha,
-        mean_diameter_cm=np.sqrt(sums["basal_area_m2"] / sums["is_live"] / cross_section_m2(1.0)),
-        mean_height_m=by_plot["height_m"].mean(),
+        trees=by_plot.size().reindex(plots.index, fill_value=0),
+        density_trees_ha=per_ha["trees"],
+        basal_area_m2_ha=per_ha["basal_area_m2"],
+        mean_diameter_cm=np.sqrt(sums["basal_area_m2"] / sums["trees"] / cross_section_m2(1.0)),
+        mean_height_m=sums["height_m"] / sums["with_height"],
         dominant_height_m=_dominant_heights_m(live, settings),
-        volume_m3_ha=sums["volume_m3"] * per_ha,
-        wood_in_plot_m3=sums["volume_m3"],
+        volume_m3_ha=per_ha["volume_m3"],
+        wood_in_plot_m3=by_plot["volume_m3"].sum().reindex(plots.index, fill_value=0.0),
     )
 
 
 def _dominant_heights_m(live: pd.DataFrame, settings: InventorySettings) -> pd.Series:
     flagged = live[has_code(live, settings.dominant_codes)].groupby("plot_number")["height_m"].mean()
-    thickest_first = live[["plot_number", "height_m", "plot_area_m2"]].iloc[np.argsort(-live["dbh_cm"], stable=True)]
-    wanted = (DOMINANTS_PER_HA * thickest_first["plot_area_m2"] / M2_PER_HA).round().clip(lower=1)
-    thickest = thickest_first[thickest_first.groupby("plot_number").cumcount() < wanted]
+    trees = live[["plot_number", "height_m", "trees_ha"]].iloc[np.argsort(-live["dbh_cm"].to_numpy(), stable=True)]
+    thicker_ha = trees.groupby("plot_number")["trees_ha"].cumsum() - trees["trees_ha"]
+    thickest = trees[(thicker_ha == 0) | (thicker_ha + trees["trees_ha"] / 2 <= DOMINANTS_PER_HA)]
     return flagged.combine_first(thickest.groupby("plot_number")["height_m"].mean())
 
 
@@ -55,13 +63,15 @@ def _sampling_strata(
     table: CheckedTable, plots: pd.DataFrame, model_strata: list[str]
 ) -> tuple[pd.Series, pd.Series | None]:
     """Each plot's stratum and that stratum's area. With areas, the strata are the widest groups with one area each."""
-    strata = [name for name in identifying_columns(table, "plot") if name.startswith("stratum:")]
+    strata = [name for name in table.parts("stratum") if _is_same_within_plots(table.rows, name)]
     if not table.has("area"):
         return _joined(plots, strata), None
     by_plot = table.rows.groupby("plot_number")["area_ha"]
     smallest, largest = by_plot.min(), by_plot.max()
     own_strata = [name for name in strata if name not in model_strata]
-    for columns in (own_strata or strata, strata, [*strata, *plots.columns.intersection(["site", "stand"])]):
+    stands = [*strata, *plots.columns.intersection(["site", "stand"])]
+    is_of_stands = not STAND_AREA_NAMES.isdisjoint(readings(table.columns["area"][0].header))
+    for columns in [stands] if is_of_stands else [own_strata or strata, strata, stands]:
         stratum = _joined(plots, columns)
         area_ha = largest.groupby(stratum).transform("max")
         if area_ha.isna().any():
@@ -74,6 +84,10 @@ def _sampling_strata(
         f"{table.describe('area')} differs within one stratum or stand (“{stratum[differs].iloc[0]}”). Correct it, or "
         "choose the `stratum` or `stand` column that it belongs to. If it is the plot's area, choose it as `plot_area`."
     )
+
+
+def _is_same_within_plots(rows: pd.DataFrame, column: str) -> bool:
+    return bool(rows.groupby("plot_number")[column].nunique().max() == 1)
 
 
 def _joined(plots: pd.DataFrame, columns: list[str]) -> pd.Series:

@@ -9,7 +9,7 @@ import pandas as pd
 from forest_core.analysis.result import Headline, Result
 from forest_core.comparison.outcome import Comparison
 from forest_core.inventory.calibration import Calibration, match_strata
-from forest_core.inventory.plots import M2_PER_HA, summarise_plots
+from forest_core.inventory.plots import summarise_plots
 from forest_core.inventory.sampling import as_one_stratum, estimate, summarise_strata
 from forest_core.inventory.settings import InventorySettings
 from forest_core.inventory.tree_list import check_tree_list
@@ -39,7 +39,7 @@ class Inventory(Result):
         if self.strata is None:
             return pd.Series(1.0, rows.index)
         plot_share = self.plots["stratum"].map(self.strata["weight"] / self.strata["plots"])
-        return pd.Series((plot_share * M2_PER_HA / self.plots["plot_area_m2"]).to_numpy()[rows["plot_number"]])
+        return rows["trees_ha"].fillna(0) * plot_share.to_numpy()[rows["plot_number"]]
 
     @property
     def per_area(self) -> str:
@@ -100,6 +100,12 @@ class Inventory(Result):
         return pd.DataFrame(columns).rename_axis("model").reset_index()
 
     @cached_property
+    def plot_table(self) -> pd.DataFrame:
+        """With plot 2 before plot 10."""
+        labels = list(self.plots.columns.intersection(["site", "stand", "stratum", "plot"]))
+        return self.plots.sort_values(labels, key=lambda label: label.str.rjust(20), ignore_index=True)
+
+    @cached_property
     def trees(self) -> pd.DataFrame:
         return self.data.rows.filter(TREE_COLUMNS).sort_values("row", ignore_index=True)
 
@@ -150,6 +156,8 @@ class Inventory(Result):
             )
         if self.strata is not None:
             notes.append("The sampling error leaves out the errors of the volume model and of the height curves.")
+            if self.data.has("area"):
+                notes.append(self._area_note(self.strata["area_ha"]))
             if len(self.strata) > 1 and not self.data.has("area"):
                 notes.append("With no areas in the file, each stratum weighs as its number of plots.")
             if 0 < (lone := (self.strata["plots"] == 1).sum()) < len(self.strata):
@@ -157,6 +165,17 @@ class Inventory(Result):
         if len(self.live) > SAMPLE_TREES:
             notes.append(f"Other models' totals are compared on a random sample of {SAMPLE_TREES:,} trees.")
         return notes
+
+    def _area_note(self, areas_ha: pd.Series) -> str:
+        column = self.data.describe("area")
+        if len(areas_ha) == 1:
+            return f"{column} was read as that of the whole forest."
+        caution = " They are all the same: if that is the whole forest's area, the total is wrong." * (
+            areas_ha.nunique() == 1
+        )
+        return (
+            f"{column} was read as that of each of {len(areas_ha):,} strata, {areas_ha.sum():,.6g} ha in all.{caution}"
+        )
 
     @property
     def labels(self) -> dict[str, str]:
@@ -167,7 +186,7 @@ class Inventory(Result):
         tables = {
             "inventory": self.totals,
             "sampling_designs": self.designs,
-            "plots": self.plots.reset_index(drop=True),
+            "plots": self.plot_table,
             "trees": self.trees,
             "diameter_distribution": self.diameter_distribution,
             "totals_by_model": self.other_models,
@@ -176,7 +195,7 @@ class Inventory(Result):
 
 
 def take_inventory(table: CheckedTable, calibration: Calibration, settings: InventorySettings) -> Inventory:
-    volumes = tree_volumes(check_tree_list(table, settings), calibration, settings.seed)
+    volumes = tree_volumes(check_tree_list(table, settings, calibration.trees), calibration, settings.seed)
     plots = summarise_plots(volumes.table, settings, list(match_strata(table, calibration.data).values()))
     return Inventory(
         data=volumes.table,
@@ -184,6 +203,6 @@ def take_inventory(table: CheckedTable, calibration: Calibration, settings: Inve
         calibration=calibration,
         live=volumes.live,
         plots=plots,
-        strata=summarise_strata(plots) if plots["plot_area_m2"].notna().all() else None,
+        strata=summarise_strata(plots) if plots["volume_m3_ha"].notna().all() else None,
         height_curves=volumes.heights.comparison if volumes.heights else None,
     )

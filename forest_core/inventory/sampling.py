@@ -7,7 +7,7 @@ import pandas as pd
 from scipy.special import stdtrit
 
 from forest_core.errors import InputError
-from forest_core.inventory.plots import M2_PER_HA
+from forest_core.inventory.geometry import M2_PER_HA
 
 MAX_PLOTS_NEEDED = 10**7
 
@@ -16,7 +16,10 @@ def summarise_strata(plots: pd.DataFrame) -> pd.DataFrame:
     """Without areas, strata weigh as their numbers of plots and the population counts as endless."""
     groups = plots.assign(area_ha=plots.get("area_ha", np.nan)).groupby("stratum")
     strata = groups["volume_m3_ha"].agg(plots="size", mean="mean", variance="var")
-    strata["area_ha"], strata["sampled_ha"] = groups["area_ha"].first(), groups["plot_area_m2"].sum() / M2_PER_HA
+    strata["area_ha"], strata["sampled_ha"] = (
+        groups["area_ha"].first(),
+        groups["plot_area_m2"].sum(min_count=1) / M2_PER_HA,
+    )
     if (overfull := strata.index[strata["sampled_ha"] > strata["area_ha"] * 1.001]).size:
         raise InputError(f"The plots of stratum “{overfull[0]}” cover more than its area. Check both areas' units.")
     return strata.assign(weight=(size := strata["area_ha"].fillna(strata["plots"])) / size.sum())

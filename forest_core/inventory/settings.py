@@ -7,7 +7,14 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_valida
 from forest_core.analysis.settings import Names, Settings, dead_codes_setting, setting
 
 MAX_PRODUCTS = 8
-INVENTORY_SETTINGS = ("dead_codes", "dominant_codes", "plot_area_m2", "confidence_percent", "target_error_percent")
+INVENTORY_SETTINGS = (
+    "dead_codes",
+    "dominant_codes",
+    "plot_area_m2",
+    "plot_numbers",
+    "confidence_percent",
+    "target_error_percent",
+)
 CUTTING_SETTINGS = ("cutting", "stump_height_m", "kerf_cm", "logs_under_bark")
 
 
@@ -19,7 +26,10 @@ class InventorySettings(Settings):
     plot_area_m2: float | None = setting(
         None, "Plot area (m²)", "For a tree list without that column.", "results", ge=1, le=1e6
     )
-    confidence_percent: float = setting(95, "Confidence (%)", "Of the sampling error.", "results", ge=50, lt=100)
+    plot_numbers: Literal["restart_in_each_stratum", "run_through"] | None = setting(
+        None, "Plot numbers", "For a plot number that is found in two strata: is it two plots, or one?", "results"
+    )
+    confidence_percent: float = setting(95, "Confidence (%)", "Of the sampling error.", "results", ge=50, le=99.9)
     target_error_percent: float = setting(
         10, "Target sampling error (%)", "To work out how many plots it takes.", "results", ge=0.1
     )
@@ -38,7 +48,11 @@ def _products(value: Any) -> Any:
     """On the command line: `Sawlog:18:3.1:60;Pulp:6:2.4:25`."""
     if not isinstance(value, str):
         return value
-    listed = [item.rsplit(":", 3) for item in value.split(";" if ";" in value else ",") if item.strip()]
+    listed = [
+        item.rsplit(":", 3)
+        for item in value.split(";" if ";" in value or value.count(":") == 3 else ",")
+        if item.strip()
+    ]
     fields = [[name.strip(), *(number.replace(",", ".") for number in numbers)] for name, *numbers in listed]
     return [dict(zip(Product.model_fields, one, strict=False)) for one in fields]
 
@@ -57,8 +71,8 @@ class CuttingSettings(InventorySettings):
     cutting: Literal["priority", "highest_value"] = setting(
         "priority", "Cut by", "Priority takes all it can of each product in the table's order.", "results"
     )
-    stump_height_m: float = setting(0.1, "Stump height (m)", "Volumes count from here up.", "results", ge=0, lt=1.5)
-    kerf_cm: float = setting(1.0, "Kerf (cm)", "The length lost at each cut.", "results", ge=0, lt=20)
+    stump_height_m: float = setting(0.1, "Stump height (m)", "Volumes count from here up.", "results", ge=0, le=1.5)
+    kerf_cm: float = setting(1.0, "Kerf (cm)", "The length lost at each cut.", "results", ge=0, le=20)
     logs_under_bark: bool = setting(
         False, "Logs under bark", "Volumes and log diameters. It needs bark in the felled trees.", "results"
     )

@@ -8,7 +8,7 @@ import pandas as pd
 from scipy.optimize import least_squares
 from statsmodels.regression.linear_model import OLS
 
-from forest_core.errors import FitError
+from forest_core.errors import FitError, InputError
 
 Terms = Callable[[pd.DataFrame], Sequence["pd.Series | np.ndarray | float"]]
 Curve = Callable[[pd.DataFrame, np.ndarray], np.ndarray]
@@ -34,6 +34,11 @@ class Equation:
 
     def given(self, estimates: Sequence[float]) -> "FittedEquation":
         """The equation with published or typed-in coefficients."""
+        if len(estimates) != len(self.parameters):
+            raise InputError(
+                f"{self.name} has the coefficients {', '.join(self.parameters)}, but `current_coefficients` holds "
+                f"{len(estimates)} numbers. With decimal commas, put semicolons between them."
+            )
         return FittedEquation(self, np.array(estimates, dtype=float), np.full(len(estimates), np.nan))
 
     def _require_rows(self, table: pd.DataFrame) -> None:
@@ -81,9 +86,9 @@ class LinearEquation(Equation):
         if not np.isfinite(design).all():
             raise FitError("a term of the equation is infinite for some rows")
         size = np.abs(design).max(axis=0).clip(min=1e-300)  # terms such as D²H dwarf the intercept
-        fit = OLS(np.log(observed) if self.logarithmic else observed, design / size, hasconst=True).fit()
-        if fit.model.rank < len(self.parameters):
+        if np.linalg.matrix_rank(design / size, rtol=1e-12) < len(self.parameters):
             raise FitError("the rows vary too little to tell its terms apart")
+        fit = OLS(np.log(observed) if self.logarithmic else observed, design / size, hasconst=True).fit()
         correction = np.exp(fit.scale / 2) if self.logarithmic else 1.0
         return FittedEquation(self, fit.params / size, fit.bse / size, np.sqrt(fit.scale), correction)
 

@@ -136,21 +136,26 @@ def _holds_categories(table: RawTable, header: str) -> bool:
 
 def _labels(field: Field, cells: pd.Series, notes: list[str]) -> pd.Series:
     """As typed, except that spellings which differ only in case or spacing become the commonest one."""
+    position, distinct = pd.factorize(cells)
+    typed = labels = pd.Series(distinct, dtype=str)
     if field.role not in ROLES_WHERE_NA_IS_A_NAME:
-        cells = cells.mask(is_missing(cells), "")
-    if cells.str.fullmatch("([0-9]+[.,]0)?").all():
-        cells = cells.str[:-2]  # whole numbers that some program wrote as fractions
-    if field.role is TREE:
-        return cells
-    counts = cells.value_counts().sort_index().sort_values(ascending=False, kind="stable")
-    spellings = counts.index.to_series()
-    commonest = spellings.groupby(spellings.str.lower().str.replace(r"\s+", " ", regex=True)).transform("first")
-    variants = commonest[commonest != spellings]
-    if variants.empty:
-        return cells
-    merged = "; ".join(f"“{variant}” as “{usual}”" for variant, usual in variants.head(5).items())
-    notes.append(f"Labels in “{cells.name}” that differ only in case or spacing were read as one: {merged}.")
-    return cells.map(commonest)
+        is_code = labels.isin(["-", "?"]) & field.role.name.startswith("status")
+        labels = labels.mask(is_missing(labels) & ~is_code, "")
+    if labels.str.fullmatch("([0-9]+[.,]0)?").all():
+        labels = labels.str[:-2]  # whole numbers that some program wrote as fractions
+    if field.role is not TREE:
+        by_use = labels.iloc[np.lexsort([labels.rank(), -np.bincount(position)])]
+        commonest = by_use.groupby(by_use.str.lower().str.replace(r"\s+", " ", regex=True)).transform("first")
+        if variants := sorted({(one, usual) for one, usual in zip(by_use, commonest, strict=True) if one != usual}):
+            merged = "; ".join(f"“{variant}” as “{usual}”" for variant, usual in variants[:5])
+            notes.append(f"Labels in “{cells.name}” that differ only in case or spacing were read as one: {merged}.")
+        labels = commonest.sort_index()
+        numbers = labels[labels.str.isdigit()].drop_duplicates().sort_values()
+        if len(alike := numbers[numbers.str.lstrip("0").duplicated(keep=False)]):
+            notes.append(
+                f"“{cells.name}” has “{alike.iloc[0]}” with and without zeros in front: these are different labels."
+            )
+    return cells if labels.equals(typed) else labels.take(position).set_axis(cells.index)
 
 
 def _refuse_broken_proportions(schema: Schema, table: CheckedTable) -> None:

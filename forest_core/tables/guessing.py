@@ -8,7 +8,7 @@ import pandas as pd
 from forest_core.errors import InputError
 from forest_core.tables.headers import readings, words
 from forest_core.tables.raw import RawTable, has_twin
-from forest_core.tables.roles import INPUT, ROLES
+from forest_core.tables.roles import GENETIC_NAMES, INPUT, ROLES
 from forest_core.tables.schema import Column, Columns, Field, Schema
 
 GivenColumns = Mapping[str, str | Sequence[str] | None]
@@ -58,6 +58,16 @@ def find_header(wanted: str, table: RawTable) -> str | None:
     return wanted if wanted in table.headers else alike[0] if len(alike) == 1 else None
 
 
+def find_synonym(wanted: str, table: RawTable) -> str | None:
+    """Especie for Species, or MATGEN for Clone."""
+    return next((header for header in table.headers if genetic_kind(header) == genetic_kind(wanted) != ""), None)
+
+
+def genetic_kind(header: str) -> str:
+    """The same text for every header of a clone, another for those of a species, and else none."""
+    return next((names for names in GENETIC_NAMES if not readings(header).keys().isdisjoint(names.split())), "")
+
+
 def _matching_layout(schema: Schema, table: RawTable) -> dict[str, Column]:
     for layout in schema.layouts:
         columns = {name: Column.parse(text, ROLES[name]) for name, text in layout.items()}
@@ -105,8 +115,9 @@ def _guess_headers(schema: Schema, table: RawTable, chosen: Columns) -> Columns:
             guessed[name] = (Column(header),)
             free.remove(header)
     for field in fields:
-        together = [header for header in free if "".join(words(header)) in field.combined.split()]
-        if together and field.role.name not in guessed:
+        first = [column.header for column in guessed.get(field.role.name, ())]
+        together = [header for header in first + free if not readings(header).keys().isdisjoint(field.combined.split())]
+        if together and set(first) <= set(together):
             guessed[field.role.name] = tuple(Column(header) for header in sorted(together, key=words))
     return guessed
 
@@ -132,7 +143,10 @@ def _settle_units(schema: Schema, table: RawTable, columns: Columns) -> Columns:
         unit = stated_unit(field, column.header, table)
         if unit is None:
             unstated.add(name)
-            unit = field.role.unit if _is_usual(table.numbers(column.header).values, field.role.usual) else None
+            is_usual = _is_usual(table.numbers(column.header).values, field.role.usual)
+            unit = (
+                field.role.unit if is_usual and not (field.doubts_unit and field.doubts_unit(table, columns)) else None
+            )
         settled[name] = (Column(column.header, unit if unit in field.role.units else None),)
 
     for proportion in schema.proportions:

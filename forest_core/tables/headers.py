@@ -23,11 +23,16 @@ UNIT_SPELLINGS = {
 }
 UNIT_OF_WORD = {word: unit for unit, words in UNIT_SPELLINGS.items() for word in words.split()}
 FILLER_WORDS = {"de", "da", "do", "del", "of", "the", "em", "en"}
+NEEDLESS_WORDS = re.compile(  # “Nº Parcela” is the plot, and “Volume total com casca” the volume
+    r"^(n|no|nr|num|numero|id|cod|codigo|tree) (?=\w{3})|(?<=\w{3}) (no|nr|number|id|code)$"
+    r"|\b(total|com casca|con corteza|over bark|outside bark|c c|cc|ob)\b"
+)
 
 
 def words(text: str) -> list[str]:
     """Lower case, without accents or punctuation: “Volume (m³/ha)” gives volume, m3, ha."""
-    unaccented = "".join(c for c in unicodedata.normalize("NFKD", text[:200]) if not unicodedata.combining(c))
+    text = text[:200].replace('(")', " in").replace("(')", " ft")
+    unaccented = "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
     return [word for word in re.findall(r"[^\W_]+", unaccented.lower()) if word not in FILLER_WORDS]
 
 
@@ -37,9 +42,10 @@ def unit_named(text: str) -> str | None:
 
 def readings(header: str) -> dict[str, str | None]:
     """Each way to read the header as a name followed by a unit, the one with no unit first."""
-    parts = words(header)
-    found: dict[str, str | None] = {"".join(parts): None}
-    for cut in range(len(parts) - 1, 0, -1):
-        if unit := UNIT_OF_WORD.get("".join(parts[cut:])):
-            found["".join(parts[: cut - (cut > 1 and parts[cut - 1] == "in")])] = unit
+    found: dict[str, str | None] = {}
+    for parts in (words(header), NEEDLESS_WORDS.sub("", " ".join(words(header))).split()):
+        found.setdefault("".join(parts), None)
+        for cut in range(len(parts) - 1, 0, -1):
+            if unit := UNIT_OF_WORD.get("".join(parts[cut:])):
+                found["".join(parts[: cut - (cut > 1 and parts[cut - 1] == "in")])] = unit
     return found

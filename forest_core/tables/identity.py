@@ -28,14 +28,19 @@ def varies_inside(table: CheckedTable, stratum: str, labels: list[str]) -> bool:
         return True
     if not table.has("tree"):
         return False
-    tree_labels = [name for name in LEVELS if table.has(name)]
-    trees = rows[[*tree_labels, stratum]].drop_duplicates()
-    if trees.duplicated(tree_labels).mean() > 0.05:
+    if trees_restart(table, stratum):
         return False
+    trees = rows[[*(name for name in LEVELS if table.has(name)), stratum]].drop_duplicates()
     # Trees numbered through a mixed plot change stratum back and forth; two separate plots give one run each.
     trees = trees.assign(number=pd.to_numeric(trees["tree"], errors="coerce")).sort_values([*labels, "number", "tree"])
     runs = (trees[[*labels, stratum]] != trees[[*labels, stratum]].shift()).any(axis=1).sum()
     return bool(runs > 1.2 * len(trees.drop_duplicates([*labels, stratum])))
+
+
+def trees_restart(table: CheckedTable, stratum: str) -> bool:
+    """Whether the same plot and tree numbers turn up again in another stratum."""
+    labels = [name for name in LEVELS if table.has(name)]
+    return table.has("tree") and table.rows[[*labels, stratum]].drop_duplicates().duplicated(labels).mean() > 0.05
 
 
 def group_numbers(rows: pd.DataFrame, columns: list[str]) -> np.ndarray:

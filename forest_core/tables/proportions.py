@@ -21,7 +21,6 @@ FORM_HEIGHT = Proportion(
     lambda volume_m3, dbh_cm: volume_m3 / (pi / 40_000 * dbh_cm**2),
     expected=(1.5, 35),
     causes=f"dm³ or ft³ given as m³, {DIAMETER_SLIPS}",
-    other_unit="dm3",
 )
 SLENDERNESS = Proportion(
     "height in m per cm of DBH",

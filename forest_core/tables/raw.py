@@ -14,9 +14,9 @@ from forest_core.tables.roles import ROLES
 
 HEADER_SEARCH_ROWS = 60
 FORMULA_START = r"'*[=+\-@\t\r]"
-SUMMARY_WORDS = (
-    r"(grand |sub-?)?(totals?|totais|totales|sum|soma|suma|mean|average|m[eé]dia|promedio)( geral| general)?:?"
-)
+TOTAL_WORDS = r"(grand |sub-?)?(totals?|totais|totales|sum|soma|suma)( geral| general)?:?"
+STATISTIC_WORDS = r"(mean|average|m[eé]dia|promedio|m[ií]n\w{0,4}|m[aá]x\w{0,4}|sd|cv|desvio padr[aã]o)( geral)?[.:]?"
+CLOSING_ROWS = 8
 KNOWN_NAMES = {
     alias.split(":")[0].lower(): role
     for role in ROLES.values()
@@ -105,6 +105,11 @@ def _header_row(head: pd.DataFrame) -> int:
     worded = (head != "").to_numpy() & ~numeric
     known = np.array([[not KNOWN_NAMES.keys().isdisjoint(readings(cell)) for cell in row] for row in head.to_numpy()])
     best = int((worded.sum(axis=1) + 2 * known.sum(axis=1) - numeric.sum(axis=1))[:-1].argmax())
+    # Details of the export can have headers of their own, above those of the table.
+    is_header = (known.sum(axis=1) >= np.maximum(2, worded.sum(axis=1) / 2)) & ~numeric.any(axis=1)
+    later = np.flatnonzero((is_header & ~head.duplicated().to_numpy())[:-1])
+    if len(later) and later[-1] > best + 1 and head.index[later[-1]] - head.index[later[-1] - 1] > 1:
+        best = later[-1]
     if numeric[best].sum() > worded[best].sum() + known[best].sum():
         raise InputError("No row of headers was found. Add a first row that names each column, such as DBH or Height.")
     return int(head.index[best])
@@ -120,16 +125,18 @@ def _refuse_overlong_rows(beyond_header: pd.DataFrame) -> None:
 
 
 def _summary_rows(cells: pd.DataFrame) -> dict[int, str]:
-    """Rows whose first word is Total or the like, unless so many have it that it must be a label."""
-    first_filled = pd.Series("", index=cells.index, dtype=str)
+    """Rows that start with Total, Mean or the like. A stratum can be called Média too, so the word must stand out."""
+    first = pd.Series("", index=cells.index, dtype=str)
     for column in cells.columns[:3][::-1]:
-        first_filled = cells[column].where(cells[column] != "", first_filled)
-    found = cells[first_filled.str.fullmatch(SUMMARY_WORDS, case=False)]
-    has_gaps = (found != "").sum(axis=1) < (cells.head(HEADER_SEARCH_ROWS) != "").sum(axis=1).median()
-    is_word_among_numbers = looks_numeric(first_filled.head(HEADER_SEARCH_ROWS)).mean() > 0.5
-    is_closing = len(found) <= 3 and found.index.isin(cells.index[-3:]).all()
-    rows = found.index if is_word_among_numbers or is_closing else found.index[has_gaps]
-    return dict.fromkeys(rows, "this is a row of totals or means")
+        first = cells[column].where(cells[column] != "", first)
+    is_among_numbers = looks_numeric(first.head(HEADER_SEARCH_ROWS)).mean() > 0.5
+    found = first[first.str.fullmatch(f"{TOTAL_WORDS}|{STATISTIC_WORDS}", case=False)]
+    usual_cells = (cells.head(HEADER_SEARCH_ROWS) != "").sum(axis=1).median()
+    is_subtotal = found.str.fullmatch(TOTAL_WORDS, case=False) & (
+        (cells.loc[found.index] != "").sum(axis=1) < usual_cells
+    )
+    is_closing = found.index.isin(cells.index[-CLOSING_ROWS:]) & ~found.duplicated(keep=False)
+    return dict.fromkeys(found.index[is_subtotal | is_closing | is_among_numbers], "this is a row of totals or means")
 
 
 def _units_row(cells: pd.DataFrame) -> dict[str, str]:

@@ -52,7 +52,12 @@ def _measure(
 
 SITE = Role("site", "Site", "local sitio location localidade localidad trial ensaio ensayo experimento environment")
 STAND = Role("stand", "Stand", "talhao codtalhao rodal standid standno compartment lote quadra")
-PLOT = Role("plot", "Plot", "parcela codparcela parce parc plotid plotno plotnumber quadrat", repeatable=True)
+PLOT = Role(
+    "plot",
+    "Plot",
+    "parcela codparcela parce parc plotid plotno plotnumber quadrat sampleplot amostra unidadeamostral muestra",
+    repeatable=True,
+)
 TREE = Role(
     "tree",
     "Tree",
@@ -60,8 +65,10 @@ TREE = Role(
     repeatable=True,
 )
 STRATUM = Role("stratum", "Stratum", "strata estrato", repeatable=True)
-STRATUM_PARTS = "project projeto proyecto fazenda clone clon matgen materialgenetico gencode species especie"
 SPECIES = Role("species", "Species", "especie especies sp spp spcd speciescode nomecientifico")
+PLACE_NAMES = "project projeto proyecto fazenda"
+GENETIC_NAMES = ("clone clon matgen materialgenetico gencode", f"species {SPECIES.aliases}")  # these can mix in a plot
+STRATUM_PARTS = " ".join([PLACE_NAMES, *GENETIC_NAMES])
 STATUS = Role("status", "Status", "statuscd situacao estado condition condicao categoria dead morta")
 STATUS_START = Role("status_start", "Status at the start", "prevstatuscd status1 statusinicial estadoinicial")
 FAMILY = Role("family", "Family", "familia progenie prog progeny fam mum mother mae madre clone genotype genotipo")

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from forest_core.errors import InputError
+from forest_core.tables.raw import RawTable
 from forest_core.tables.roles import Role
 
 
@@ -20,6 +21,7 @@ class Field:
     forgiving: bool = False  # a bad cell is reported and blanked, and its row stays with `faulty` set
     aliases: str = ""  # tried after the role's own
     combined: str = ""  # failing every alias, all the headers among these names together make the role
+    doubts_unit: "Callable[[RawTable, Columns], bool] | None" = None  # asks for an unstated unit, however usual
 
 
 @dataclass(frozen=True)

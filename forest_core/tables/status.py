@@ -19,7 +19,10 @@ def require_meaning(table: CheckedTable, **codes_by_setting: Sequence[str] | Non
     """Asks for `dead_codes` when the file has status codes. Other settings, such as `removed_codes`, are optional."""
     present = status_codes(table)
     listed = ", ".join(f"“{code}”" for code in present[:30])
-    if present and codes_by_setting["dead_codes"] is None:
+    dead = {code.lower() for code in codes_by_setting["dead_codes"] or ()}
+    # Codes that were meant for another file are no answer.
+    is_foreign = len(present) > 1 and dead and dead.isdisjoint([NO_CODES, *(code.lower() for code in present)])
+    if present and (codes_by_setting["dead_codes"] is None or is_foreign):
         others = "".join(f" Set `{name}` too if it applies." for name in codes_by_setting if name != "dead_codes")
         column = table.describe(next(name for name in STATUS_ROLES if table.has(name)))
         raise InputError(
@@ -32,6 +35,8 @@ def require_meaning(table: CheckedTable, **codes_by_setting: Sequence[str] | Non
     absent = sorted(set(meant) - {code.lower() for code in present})
     if present and absent:
         return table.warn(f"No row has the status code {', '.join(absent)}. The file's codes are {listed}.")
+    if absent:
+        return table.warn(f"The status codes {', '.join(absent)} were not used, because no column is `status`.")
     return table
 
 

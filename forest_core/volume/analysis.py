@@ -3,7 +3,7 @@
 from forest_core.analysis.definition import Analysis, Application, Intake
 from forest_core.comparison.contest import compare
 from forest_core.comparison.folds import choose_folds
-from forest_core.inventory.tree_list import TREE_LIST
+from forest_core.inventory.schema import TREE_LIST
 from forest_core.models.strata import FittedPerStratum
 from forest_core.tables.checked import CheckedTable
 from forest_core.threads import Progress

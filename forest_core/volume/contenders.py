@@ -46,7 +46,7 @@ def contenders(trees: CheckedTable, settings: VolumeSettings) -> list[Contender]
     if trees.has("stratum") and trees.rows["stratum"].nunique() > 1:
         equations[f"{base.key}_by_stratum"] = PerStratum(base)
     if settings.current_coefficients:
-        equations["current"] = _current_equation(settings, usable)
+        equations["current"] = _current_equation(trees.rows, settings, usable)
     learners = _published_learner(columns) if settings.published else _correctors(base, columns)
     offered = [Contender(key, LABELS[key], model, key in equations) for key, model in (equations | learners).items()]
     return select_contenders(offered, settings.models)
@@ -76,13 +76,16 @@ def _sizes_in_logs(columns: list[str], trees: pd.DataFrame) -> pd.DataFrame:
     return inputs.assign(height_m=np.log(trees["height_m"]), slenderness=np.log(trees["height_m"] / trees["dbh_cm"]))
 
 
-def _current_equation(settings: VolumeSettings, usable: dict[str, VolumeEquation]) -> Given:
+def _current_equation(trees: pd.DataFrame, settings: VolumeSettings, usable: dict[str, VolumeEquation]) -> Given:
     equation, typed = EQUATIONS[settings.current_equation], settings.current_coefficients
     if equation.key not in usable:
         raise InputError(f"{equation.name} needs a height column. Choose one, or another `current_equation`.")
-    if len(typed) != len(equation.parameters):
+    given = equation.given(typed)
+    with np.errstate(over="ignore"):
+        times = np.median(given.predict(trees) / trees["volume_m3"])
+    if not 1 / 3 < times < 3:
         raise InputError(
-            f"{equation.name} has the coefficients {', '.join(equation.parameters)}, but `current_coefficients` holds "
-            f"{len(typed)} numbers. With decimal commas, put semicolons between them."
+            f"With these `current_coefficients`, {equation.name} gives {times:.3g} times the measured volumes. They "
+            "must be for cm, m and m³. For V = a·D^b·H^c, type ln a, b and c."
         )
-    return Given(equation.given(typed))
+    return Given(given)

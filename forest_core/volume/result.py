@@ -30,21 +30,13 @@ class VolumeResult(ComparedResult):
 
     @property
     def headlines(self) -> list[Headline]:
-        best = self.comparison.recommended
-        score, within = self.comparison.scores.loc[best], self.residual_shares.set_index("model").loc[best]
+        score, within = self.comparison.scores.loc[self.model], self.residual_shares.set_index("model").loc[self.model]
         return [
             Headline("Typical error", f"{score['rmse_percent']:.1f}%", "Held-out RMSE, as a share of the mean volume."),
             Headline("Bias", f"{score['bias_percent']:+.2f}%", "How far a total is off. Positive is an overestimate."),
             Headline("Trees within ±10%", f"{within['within_10_percent']:.0f}%", "Of the held-out trees."),
             Headline("Trees used", f"{len(self.trees):,}", "Each is predicted by models that did not see it."),
         ]
-
-    @property
-    def notes(self) -> list[str]:
-        notes = super().notes
-        if "current" in self.comparison.fitted:
-            notes.append("Your equation is used as typed. If it was fitted on these same trees, its score flatters it.")
-        return notes
 
     @property
     def strata_verdict(self) -> str | None:

@@ -7,7 +7,7 @@ from forest_core.tables.schema import Field, Schema
 SCHEMA = Schema(
     fields=(
         Field(roles.FOLD),
-        Field(roles.SITE),
+        Field(roles.SITE, blank_allowed=True),
         Field(roles.STAND),
         Field(roles.PLOT),
         Field(roles.STRATUM, combined=roles.STRATUM_PARTS),

@@ -37,7 +37,8 @@ def check_trees(table: CheckedTable, settings: VolumeSettings) -> CheckedTable:
     table.require(len(trees), MIN_TREES, "trees")
     if table.has("height"):
         _refuse_swapped_columns(table, trees)
-    return table
+        return table
+    return table.warn("No column is chosen for `height`, so only models of DBH alone can run.")
 
 
 def one_row_per_tree(table: CheckedTable) -> CheckedTable:
@@ -61,7 +62,7 @@ def _cube_sections(table: CheckedTable, settings: VolumeSettings) -> CheckedTabl
         raise InputError("Volume under bark needs the bark thickness. Choose a column for `bark`, or turn it off.")
     if settings.add_tip and not table.has("height"):
         raise InputError("The tip needs the total height. Choose a column for `height`, or turn it off.")
-    table = check_sections(table, settings.breast_height_m)
+    table = _exclude_part_stems(check_sections(table, settings.breast_height_m))
     if settings.under_bark:
         lacks_bark = table.rows["bark_cm"].isna() & (table.rows["section_diameter_cm"] > 0)
         table = table.exclude(
@@ -81,6 +82,19 @@ def _cube_sections(table: CheckedTable, settings: VolumeSettings) -> CheckedTabl
         f"{'under' if settings.under_bark else 'over'} bark, {'with' if settings.add_stump else 'without'} the stump "
         f"and {'with' if settings.add_tip else 'without'} the tip."
         + (f" {table.describe('volume')} was not used." if table.has("volume") else "")
+    )
+
+
+def _exclude_part_stems(table: CheckedTable) -> CheckedTable:
+    """A tree whose butt or upper sections are lacking would be cubed short, and then fitted as if it were whole."""
+    by_tree = table.rows.groupby("tree_number")
+    lowest_m, top_cm = by_tree["section_height_m"].first(), by_tree["section_diameter_cm"].last()
+    top_share = top_cm / by_tree["dbh_cm"].first()
+    lacks_top = (top_share > top_share.median() + 0.35) & (top_cm > 1.5 * top_cm.median() + 2)
+    return table.exclude(
+        table.rows["tree_number"].map(lacks_top | (lowest_m > lowest_m.median() + 1)),
+        "its tree's sections cover much less of the stem than those of the others",
+        "Add the sections that are lacking.",
     )
 
 

@@ -47,7 +47,10 @@ def apply_step(
         table, columns, _ = mapped_file(slot, intake, file, visit.recipe.apply_columns, options, toolbar)
         key = fingerprint(table.digest, table.options, columns)
         checked = remember(f"{slot}.checked", key, lambda: intake.check(table, columns))
-        choice_widgets(visit, settings, table=checked)
+        needless = (
+            ["plot_area_m2"] if "plot_area_m2" in checked.rows and checked.rows["plot_area_m2"].notna().all() else []
+        )
+        choice_widgets(visit, [name for name in settings if name not in needless], table=checked)
         result = edit(result) if edit else result
         key = fingerprint(key, table_fingerprint(result.data), result.settings)
         with st.spinner("Working…"):

@@ -11,6 +11,10 @@ TREE_LIST_NEEDS = (
     "One row per standing tree with its DBH or girth, and heights on at least some. Plot, plot area, stratum, "
     "stratum area and status codes make it an inventory."
 )
+PLOT_COLUMNS = [
+    *("stand", "stratum", "plot", "volume_m3_ha", "density_trees_ha", "basal_area_m2_ha", "mean_diameter_cm"),
+    *("mean_height_m", "dominant_height_m", "wood_in_plot_m3"),
+]
 TOTALS_COLUMNS = ["plots", "area_ha", "mean_m3_ha", "sampling_error_percent", "total_m3", "plots_needed"]
 
 
@@ -37,7 +41,9 @@ def _show_totals(inventory: Inventory) -> None:
 
 
 def _show_plots(inventory: Inventory) -> None:
-    show_table(inventory.plots, "plots", reading="Site classification opens this CSV as it is.")
+    show_table(
+        inventory.plot_table, "plots", reading="Site classification opens this CSV as it is.", columns=PLOT_COLUMNS
+    )
 
 
 def _show_trees(inventory: Inventory) -> None:
@@ -45,7 +51,9 @@ def _show_trees(inventory: Inventory) -> None:
         show_chart(figures.heights(inventory))
         leaderboard, columns = inventory.height_curves.leaderboard, ["model", "rmse", "bias", "r2", "recommended"]
         show_table(leaderboard, "height_curves", inventory.labels, "Height curves", "On held-out trees, in m.", columns)
-    reading = "Nine trees in ten have their true volume between the low and the high figure."
+    reading = (
+        "Nine trees in ten have their true volume between the low and the high figure; fewer, if they are extrapolated."
+    )
     show_table(inventory.trees, "trees", title="Every tree", reading=reading)
 
 

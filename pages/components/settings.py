@@ -126,7 +126,7 @@ def _number_widget(declared: dict[str, Any], start: float | None, shared: dict[s
     low, high, value = (
         None if n is None else number(n) for n in (declared.get("minimum"), declared.get("maximum"), start)
     )
-    if declared.get("place") == "results" and None not in (low, high, value):
+    if declared.get("slider"):
         return st.slider(declared["title"], low, high, value, **shared)
     form = "%d" if number is int else "%g"
     return st.number_input(declared["title"], low, high, value, format=form, placeholder="Not set", **shared)

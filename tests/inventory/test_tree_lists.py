@@ -66,6 +66,56 @@ def test_lists_that_cannot_be_used_say_why(trees, settings, words):
         inventory(trees, **settings)
 
 
+STANDING = example_tree_list(6).rename(columns={"clone": "strata"}).drop(columns=["project", "age_years"])
+EVERY_OTHER = np.where(np.arange(len(STANDING)) % 2, "a", "b")
+
+
+def with_cell(column, value):
+    return STANDING.assign(**{column: STANDING[column].astype(object).mask(STANDING.index == 5, value)})
+
+
+@pytest.mark.parametrize(
+    ("trees", "settings"),
+    [
+        (STANDING.rename(columns={"plot": "Nº Parcela"}), {}),
+        (with_cell("strata", None), {}),
+        (STANDING.assign(plot=(STANDING["plot"] - 1) // 3), {}),
+        (STANDING.assign(strata=STANDING["strata"].replace("C01", "Média")), {}),
+        (STANDING.drop(columns="plot_area_m2").assign(expansion=10_000 / 450), {}),
+        (STANDING.drop(columns="strata").assign(stand=STANDING["strata"]), {}),
+    ],
+)
+def test_other_ways_to_write_one_inventory_give_its_total(trees, settings):
+    totals = [inventory(one, **settings).tables["inventory"]["total_m3"].iloc[-1] for one in (STANDING, trees)]
+    assert totals[1] == pytest.approx(totals[0], rel=0.002)
+
+
+@pytest.mark.parametrize(
+    ("trees", "words"),
+    [
+        (STANDING.drop(columns=["plot", "tree", "strata", "area_ha"]), "No column is chosen for `plot`"),
+        (pd.concat([STANDING, STANDING]), "Nearly every label"),
+        (
+            pd.concat([STANDING.assign(age=60), STANDING.assign(age=72)]).drop(columns="tree"),
+            "more than one measurement",
+        ),
+        (STANDING.assign(plot=STANDING["plot"].where(STANDING["tree"] == 1)), "Totals would be wrong"),
+        (STANDING.assign(dbh_cm=np.pi * STANDING["dbh_cm"]), "girth given as diameter"),
+        (STANDING.drop(columns=["tree", "strata", "area_ha"]).assign(clone=EVERY_OTHER), "Set `plot_numbers`"),
+        (with_cell("strata", "C07"), r"far fewer rows than the rest \(row 7\)"),
+    ],
+)
+def test_a_list_that_would_give_a_wrong_total_is_refused(trees, words):
+    with pytest.raises(InputError, match=words):
+        inventory(trees)
+
+
+def test_a_slipped_dbh_is_left_out_and_codes_of_another_file_are_no_answer():
+    assert list(inventory(with_cell("dbh_cm", 150)).tables["applied_excluded_rows"]["row"]) == [7]
+    with pytest.raises(InputError, match="Set `dead_codes`"):
+        inventory(BY_HAND, dead_codes="dead")
+
+
 def test_unseen_strata_and_sizes_are_marked_and_their_share_is_given():
     felled = FELLED.assign(clone=np.where(np.arange(len(FELLED)) % 2, "A", "B"))
     trees = pd.DataFrame({"clone": ["a", "Z", "B"], "dbh": [15, 15, 60], "height": [22, 22, 40]})
@@ -87,7 +137,7 @@ def test_a_negative_volume_never_enters_a_total():
 
 def test_species_inside_plots_do_not_split_the_plots_or_the_strata():
     felled = FELLED.assign(species=np.where(np.arange(len(FELLED)) % 2, "oak", "ash"))
-    trees = FELLED.head(40).drop(columns="volume_m3").assign(species=felled["species"], plot=np.arange(40) // 10)
+    trees = FELLED.head(40).drop(columns="volume_m3").assign(especie=felled["species"], plot=np.arange(40) // 10)
     trees = trees.assign(strata=trees["plot"] // 2, plot_area=100, area=10 + 20 * (trees["plot"] // 2))
     tables = inventory(trees, felled, models="schumacher_hall_by_stratum").tables
 

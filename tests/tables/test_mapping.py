@@ -36,6 +36,7 @@ def check(source, given=None):
         ("dbh in mm,height.ft,height.m,v\n200,82,25,0.4", "dbh in mm:mm|height.m:m|v:m3"),
         ("tree,d_cm,h_m,D_cm,H_m\n1,18,4,20,25", "tree|D_cm:cm|H_m:m|h_m:m|d_cm:cm"),
         ("projeto,clone,dap,vol,edad\nA,B,20,0.4,6", "clone + projeto|dap:cm|edad:years|vol:m3"),
+        ("Nº Árvore,DAP,Total Ht (m),Vol. c/c (m3)\n1,20,25,0.4", "Nº Árvore|DAP:cm|Total Ht (m):m|Vol. c/c (m3):m3"),
         ("estrato,clone,dap,vol\nA,B,20,0.4", "estrato|dap:cm|vol:m3"),
     ],
 )
@@ -93,7 +94,8 @@ def test_labels_stay_as_typed_but_for_case():
     table = check("plot,species,dbh,volume\n001,NA,20,0.4\n1.10,Oak,20,0.4\n1.1,Oak,20,0.4\n1,OAK,20,0.4")
     assert set(table.rows["plot"]) == {"001", "1.10", "1.1", "1"}
     assert set(table.rows["stratum"]) == {"NA", "Oak"}
-    assert "“OAK” as “Oak”" in table.findings[0].text
+    assert "“OAK” as “Oak”" in table.findings[1].text
+    assert "zeros in front" in table.findings[0].text
 
 
 def test_whole_numbers_written_as_fractions_are_the_same_labels():

@@ -88,6 +88,11 @@ def test_a_label_that_happens_to_be_a_word_for_a_mean_is_data():
     assert len(table.cells) == 6
 
 
+def test_closing_statistics_and_export_details_with_headers_are_not_data():
+    table = read_table(b"Plot,Stand,Site,Species,Date\n1,2,North,Oak,2020\n\ntree,dbh\na,12\nb,14\nMin,12\nMax,14\n")
+    assert (table.headers[:2], list(table.cells.index), list(table.not_data)) == (["tree", "dbh"], [5, 6], [7, 8])
+
+
 def test_an_encoding_can_be_picked():
     content = "수종,dbh\n소나무,12.5\n잣나무,14\n".encode("cp949")
     assert list(read_table(content, FileOptions(encoding="cp949")).cells["수종"]) == ["소나무", "잣나무"]

@@ -81,6 +81,12 @@ def test_smalian_by_hand_with_bark_stump_and_tip():
     assert first_volume_m3(under_bark=True) == pytest.approx(4 * (18**2 / 2 + 14**2 + 10**2 + 6**2 + 2**2 / 2))
 
 
+def test_a_tree_that_lost_its_upper_sections_is_not_fitted_as_whole():
+    sections = cones().assign(section_diameter=lambda rows: (1 - rows["section_height"] / 18) * rows["height"])
+    short = sections[(sections["tree"] != 3) | (sections["section_height"] < 10)]
+    assert "cover much less" in volume.analyze(short, models="spurr").tables["excluded_rows"]["reason"][0]
+
+
 def test_whole_stands_are_held_out_when_there_are_enough():
     def folds_per_stand(stands):
         result = volume.analyze(TREES.assign(stand=TREES.index % stands), models="spurr")
@@ -117,6 +123,7 @@ def test_thousands_of_strata_fall_back_on_the_pooled_equation():
         (TREES, {"colour": 1}, "Unknown setting “colour”"),
         (TREES, {"seed": "many"}, "Setting `seed` cannot be “many”"),
         (TREES, {"current_coefficients": "1,2"}, "holds 2 numbers"),
+        (TREES, {"current_coefficients": "0.00007,1.74,1.04"}, "type ln a, b and c"),
         (TREES.assign(fold=1), {}, "must name 2 to 30 folds"),
         (cones(), {"under_bark": True}, "needs the bark thickness"),
     ],
