@@ -2,16 +2,17 @@
 
 from dataclasses import replace
 
+import numpy as np
 import plotly.graph_objects as go
 
 from forest_core.comparison.metrics import percent_errors
 from forest_core.figures import assortments, comparison
-from forest_core.figures.chart import Chart, chart, guide, identify, line, plain, points, thin
+from forest_core.figures.chart import Chart, band, chart, guide, identify, line, plain, points, thin
 from forest_core.figures.palette import GREY, faded, model_colour
 from forest_core.figures.taper_stems import profiles
 from forest_core.inventory.assortments import Assortments
 from forest_core.taper.accuracy import TOP_FIFTH
-from forest_core.taper.departures import BAND_LEVEL
+from forest_core.taper.departures import BAND_LEVEL, limits_along
 from forest_core.taper.result import TaperResult
 
 ALONG_THE_STEM = {"tickformat": ".0%", "range": [-0.02, 1.02], "title": {"text": "Share of the total height"}}
@@ -34,6 +35,8 @@ def volume_leaderboard(result: TaperResult) -> Chart:
         orientation="h",
         marker={"color": list(errors["model"].map(colours(result)))},
         texttemplate="%{x:.1f}",
+        textposition="outside",
+        cliponaxis=False,
         customdata=errors["volume_bias_percent"],
         hovertemplate="%{y}<br>RMSE %{x:.2f}%, bias %{customdata:+.2f}%<extra></extra>",
     )
@@ -48,7 +51,15 @@ def volume_leaderboard(result: TaperResult) -> Chart:
 
 
 def observed_against_predicted(result: TaperResult) -> Chart:
-    return comparison.observed_against_predicted(result.comparison, result.model, BAND_LEVEL)
+    """The band is of differences: ratios explode near the tip, where predictions come close to zero."""
+    drawn = comparison.observed_against_predicted(result.comparison, result.model)
+    predicted_cm = result.accuracy.predicted_cm(result.model)
+    middles_cm, limits_cm = limits_along(predicted_cm, result.comparison.observed - predicted_cm)
+    at_cm = np.linspace(predicted_cm.min(), predicted_cm.max(), 100)
+    low_cm, high_cm = (np.maximum(at_cm + np.interp(at_cm, middles_cm, limit), 0) for limit in limits_cm)
+    drawn.figure.add_trace(band(at_cm, low_cm, high_cm, colours(result)[result.model]))
+    drawn.figure.data = drawn.figure.data[-1:] + drawn.figure.data[:-1]  # behind the points
+    return replace(drawn, reading=f"{drawn.reading} The band holds {BAND_LEVEL:.0%} of the measurements.")
 
 
 def errors_along_the_stem(result: TaperResult) -> Chart:

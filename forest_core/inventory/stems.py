@@ -31,12 +31,19 @@ class Stems:
     diameters_cm: np.ndarray  # (n, k)
 
     @classmethod
-    def of(cls, diameter: Diameter, trees: pd.DataFrame, breast_height_m: float) -> "Stems":
+    def of(cls, diameter: Diameter, trees: pd.DataFrame, breast_height_m: float, known_from_m: float = 0) -> "Stems":
+        """Below `known_from_m` the butt runs on straight, because equations flare or pinch where they saw no data."""
         total_m = trees["height_m"].to_numpy(float)[:, None]
         breast_m = np.minimum(breast_height_m, 0.9 * total_m)  # a seedling's knots must rise too
         butt_m = BUTT_KNOTS_M * np.minimum(breast_m / 1.1, 1)
         heights_m = np.hstack([butt_m, total_m - (total_m - breast_m) * (1 - UPPER_KNOTS)])
-        return cls._tapering(heights_m, diameter(trees, heights_m))
+        diameters_cm = diameter(trees, heights_m)
+        if known_from_m > 0:
+            knot = max(int(np.searchsorted(BUTT_KNOTS_M, known_from_m + 1e-9)) - 1, 1)
+            at_m, at_cm = heights_m[:, knot : knot + 2], diameters_cm[:, knot : knot + 2]
+            swell_cm_per_m = np.maximum(-np.diff(at_cm) / np.diff(at_m), 0)
+            diameters_cm[:, :knot] = at_cm[:, :1] + swell_cm_per_m * (at_m[:, :1] - heights_m[:, :knot])
+        return cls._tapering(heights_m, diameters_cm)
 
     @classmethod
     def _tapering(cls, heights_m: np.ndarray, diameters_cm: np.ndarray) -> "Stems":
@@ -70,9 +77,18 @@ class Stems:
     def diameter_at(self, heights_m: "np.ndarray | float") -> np.ndarray:
         return self._locate(*self._per_tree(heights_m))[2]
 
-    def diameter_of(self, positions: np.ndarray, heights_m: np.ndarray) -> np.ndarray:
-        """For sections in a long table: each one's tree by its position, and its height."""
-        return self._locate(positions, heights_m)[2]
+    def diameter_of(
+        self, positions: np.ndarray, heights_m: np.ndarray, curve_cm: np.ndarray | None = None
+    ) -> np.ndarray:
+        """For sections in a long table: each one's tree by its position, and its height.
+
+        `curve_cm`, from the smooth curve that gave the knots, is kept wherever it lies between the two around it.
+        """
+        knot, _, straight_cm = self._locate(positions, heights_m)
+        if curve_cm is None:
+            return straight_cm
+        between = (self.diameters_cm.take(knot) > curve_cm) & (curve_cm > self.diameters_cm.take(knot + 1))
+        return np.where(between, curve_cm, straight_cm)
 
     def volume_below(self, heights_m: "np.ndarray | float") -> np.ndarray:
         knot, above_knot_m, diameter_cm = self._locate(*self._per_tree(heights_m))

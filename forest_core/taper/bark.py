@@ -26,7 +26,7 @@ class Bark:
         """None where the file has too little bark to tell."""
         if "bark_cm" not in sections:
             return None
-        sections = sections[sections["bark_cm"].between(0, sections[RESPONSE] / 2, inclusive="neither")]
+        sections = sections[sections["bark_cm"] > 0]
         z, bark_cm = relative_heights(sections), sections["bark_cm"].to_numpy()
         if len(sections) < MIN_SECTIONS or np.ptp(z) < MIN_REACH:
             return None

@@ -3,19 +3,20 @@
 import pandas as pd
 
 from forest_core.errors import InputError
-from forest_core.inventory.sections import check_sections
+from forest_core.inventory.sections import check_sections, is_cut_short
 from forest_core.tables.checked import CheckedTable
 from forest_core.tables.identity import identifying_columns
+from forest_core.tables.raw import name_rows
 from forest_core.taper.settings import TaperSettings
 
 MIN_TREES = 5
+MAX_TIP_CM = 2.5
 AT_THE_TIP = "it is the tip itself, where every profile is zero"
 JUMPS = "the diameter jumps upward (kept)"
 
 
 def check_stems(table: CheckedTable, settings: TaperSettings) -> CheckedTable:
-    table = check_sections(table, settings.breast_height_m)
-    table = table.exclude(table.rows["section_height_m"] >= table.rows["height_m"] - 1e-9, AT_THE_TIP)
+    table = _exclude_tips(check_sections(table, settings.breast_height_m))
     table = table.exclude(
         table.rows["section_diameter_cm"] <= 0,
         f"{table.describe('section_diameter')} is zero below the tip",
@@ -29,7 +30,31 @@ def check_stems(table: CheckedTable, settings: TaperSettings) -> CheckedTable:
         _refuse_inputs_of_sections(table)
     table = _exclude_overlong_trees(_check_reach(table))
     _require_trees(table)
-    return table
+    return _check_bark(table) if table.has("bark") else table
+
+
+def _exclude_tips(table: CheckedTable) -> CheckedTable:
+    rows, height = table.rows, table.describe("height")
+    at_tip = rows["section_height_m"] >= rows["height_m"] - 1e-9
+    tips_cm = rows["section_diameter_cm"][at_tip]
+    if (tips_cm > MAX_TIP_CM).sum() > rows["tree_number"].nunique() / 2:
+        raise InputError(
+            f"Stems are typically still {tips_cm.median():.1f} cm thick at {height}, so it looks like a merchantable "
+            "height. A profile ends at zero: choose the column with the height to the tip."
+        )
+    cut_short = is_cut_short(rows, at_tip)
+    table = table.exclude(cut_short, f"its tree is still thick at {height}", "Give the height to the tip.")
+    return table.exclude(at_tip[~cut_short], AT_THE_TIP)
+
+
+def _check_bark(table: CheckedTable) -> CheckedTable:
+    rows = table.rows
+    if not (no_wood := 2 * rows["bark_cm"] >= rows["section_diameter_cm"]).any():
+        return table
+    return table.with_rows(rows.assign(bark_cm=rows["bark_cm"].mask(no_wood))).warn(
+        f"{table.describe('bark')} leaves no wood in {name_rows(rows['row'][no_wood])}. "
+        "That bark is not used; the diameters are."
+    )
 
 
 def _require_trees(table: CheckedTable) -> None:
@@ -37,11 +62,12 @@ def _require_trees(table: CheckedTable) -> None:
 
 
 def _exclude_overlong_trees(table: CheckedTable) -> CheckedTable:
-    """No stem is down to a quarter of its DBH at half its height."""
+    """No stem is down to a quarter of its DBH at half its height, or to a twig at 70% of it."""
     rows = table.rows
     top = rows.groupby("tree_number")[["section_height_m", "section_diameter_cm"]].transform("last")
+    z, top_cm = top["section_height_m"] / rows["height_m"], top["section_diameter_cm"]
     return table.exclude(
-        (top["section_height_m"] < rows["height_m"] / 2) & (top["section_diameter_cm"] < rows["dbh_cm"] / 4),
+        ((z < 0.5) & (top_cm < rows["dbh_cm"] / 4)) | ((z < 0.7) & (top_cm < (rows["dbh_cm"] / 6).clip(upper=5))),
         f"{table.describe('height')} is far above the point where its tree's sections taper out",
         "Correct it, and check its unit.",
     )

@@ -38,11 +38,7 @@ class Departures:
 
     @cached_property
     def _limits(self) -> tuple[list[float], np.ndarray]:
-        """The middles of classes of relative height, and (low, high) × classes."""
-        classes = np.array_split(np.argsort(self.z), int(np.clip(len(self.z) // MIN_CLASS_SECTIONS, 1, MAX_CLASSES)))
-        tails = [(1 - BAND_LEVEL) / 2, (1 + BAND_LEVEL) / 2]
-        limits = [np.quantile(self.departure[part], tails, method="weibull") for part in classes]
-        return [self.z[part].mean() for part in classes], np.transpose(limits)
+        return limits_along(self.z, self.departure)
 
     def carried(self, from_z: np.ndarray, to_z: np.ndarray) -> np.ndarray:
         """The share of a departure measured at one height to expect at another: its best linear predictor."""
@@ -67,6 +63,14 @@ class Departures:
     def _between(self, one_z: np.ndarray, other_z: np.ndarray) -> np.ndarray:
         steps = [np.interp(z, GRID, np.arange(len(GRID))) for z in np.broadcast_arrays(one_z, other_z)]
         return map_coordinates(self.covariance, steps, order=1, mode="nearest")
+
+
+def limits_along(x: np.ndarray, departure: np.ndarray) -> tuple[list[float], np.ndarray]:
+    """The middles of classes of `x`, and the band's (low, high) × classes."""
+    classes = np.array_split(np.argsort(x), int(np.clip(len(x) // MIN_CLASS_SECTIONS, 1, MAX_CLASSES)))
+    tails = [(1 - BAND_LEVEL) / 2, (1 + BAND_LEVEL) / 2]
+    limits = [np.quantile(departure[part], tails, method="weibull") for part in classes]
+    return [x[part].mean() for part in classes], np.transpose(limits)
 
 
 def relative_heights(sections: pd.DataFrame) -> np.ndarray:

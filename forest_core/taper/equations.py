@@ -101,7 +101,8 @@ EQUATIONS = {
             name="Kozak 1988",
             formula=(
                 r"d = a_0 D^{a_1} a_2^D X^c, \quad X = \frac{1 - \sqrt z}{1 - \sqrt p}",
-                r"c = b_1 z^2 + b_2 \ln(z + 0.001) + b_3 \sqrt z + b_4 e^z + b_5 D/H",
+                r"c = b_1 z^2 + b_2 \ln(z + 0.001)",
+                r"{} + b_3 \sqrt z + b_4 e^z + b_5 D/H",
             ),
         ),
         _exponential(
@@ -111,14 +112,19 @@ EQUATIONS = {
             key="kozak_2004",
             name="Kozak 2004",
             formula=(
-                r"d = a_0 D^{a_1} H^{a_2} X^c, \quad Q = 1 - z^{1/3}, \quad X = \frac{Q}{1 - (h_b/H)^{1/3}}",
-                r"c = b_1 z^4 + b_2 e^{-D/H} + b_3 X^{0.1} + b_4/D + b_5 H^Q + b_6 X",
+                r"d = a_0 D^{a_1} H^{a_2} X^c",
+                r"Q = 1 - z^{1/3}, \quad X = \frac{Q}{1 - (h_b/H)^{1/3}}",
+                r"c = b_1 z^4 + b_2 e^{-D/H} + b_3 X^{0.1}",
+                r"{} + b_4/D + b_5 H^Q + b_6 X",
             ),
         ),
         TaperEquation(
             key="max_burkhart",
             name="Max-Burkhart",
-            formula=(r"(d/D)^2 = b_1 (z - 1) + b_2 (z^2 - 1) + b_3 \max(a_1 - z, 0)^2 + b_4 \max(a_2 - z, 0)^2",),
+            formula=(
+                r"(d/D)^2 = b_1 (z - 1) + b_2 (z^2 - 1)",
+                r"{} + b_3 \max(a_1 - z, 0)^2 + b_4 \max(a_2 - z, 0)^2",
+            ),
             parameters=("a1", "a2", "b1", "b2", "b3", "b4"),
             curve=_max_burkhart,
             solve=_solve_max_burkhart,
@@ -126,7 +132,7 @@ EQUATIONS = {
         TaperEquation(
             key="schopfer",
             name="Schöpfer",
-            formula=(r"d/D = b_0 + b_1 z + b_2 z^2 + b_3 z^3 + b_4 z^4 + b_5 z^5",),
+            formula=(r"d/D = b_0 + b_1 z + b_2 z^2", r"{} + b_3 z^3 + b_4 z^4 + b_5 z^5"),
             parameters=("b0", "b1", "b2", "b3", "b4", "b5"),
             curve=lambda at, estimates: at.D * np.polyval(estimates[::-1], at.z),
             solve=lambda at, diameters_cm: solve_linear(np.vander(at.z, 6, increasing=True).T, diameters_cm / at.D),
@@ -139,8 +145,10 @@ EQUATIONS = {
             key="bi_2000",
             name="Bi 2000",
             formula=(
-                r"d/D = \left[\frac{\ln s}{\ln \sin(\pi h_b / 2H)}\right]^c, \quad s = \sin(\pi z / 2)",
-                r"c = b_0 + b_1 s + b_2 \cos(3 \pi z / 2) + b_3 s/z + b_4 D + b_5 z \sqrt D + b_6 z \sqrt H",
+                r"d/D = \left[\frac{\ln s}{\ln \sin(\pi h_b / 2H)}\right]^c",
+                r"s = \sin(\pi z / 2)",
+                r"c = b_0 + b_1 s + b_2 \cos(3 \pi z / 2)",
+                r"{} + b_3 s/z + b_4 D + b_5 z \sqrt D + b_6 z \sqrt H",
             ),
         ),
         _exponential(

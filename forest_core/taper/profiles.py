@@ -9,9 +9,10 @@ import pandas as pd
 from forest_core.inventory.stems import Stems
 from forest_core.models.contract import Fitted, HasCoefficients, Model
 from forest_core.models.strata import FittedPerStratum
-from forest_core.taper.fitting import FittedTaperEquation
+from forest_core.taper.fitting import FittedTaperEquation, TaperEquation
 
 TREES_AT_ONCE = 2000  # few enough for the processor's cache
+STUMP_M = 0.1  # typed-in coefficients are trusted down to here
 
 
 @dataclass(frozen=True)
@@ -25,20 +26,31 @@ class Profile:
         return getattr(model, "max_rows", np.inf)
 
     def fit(self, table: pd.DataFrame, seed: int = 0) -> "FittedProfile":
-        return FittedProfile(self.model.fit(table, seed), self.breast_height_m)
+        lowest_m = float(np.quantile(table["section_height_m"].to_numpy(), 0.01, method="lower"))
+        known_from_m = min(lowest_m, STUMP_M) if isinstance(self.model, FittedTaperEquation) else lowest_m
+        return FittedProfile(self.model.fit(table, seed), self.breast_height_m, known_from_m)
 
 
 @dataclass(frozen=True, eq=False)
 class FittedProfile:
     fitted: Fitted
     breast_height_m: float
+    known_from_m: float = STUMP_M
 
     def stems(self, trees: pd.DataFrame) -> Stems:
-        return Stems.of(partial(_diameters_cm, self.fitted), trees, self.breast_height_m)
+        return Stems.of(partial(_diameters_cm, self.fitted), trees, self.breast_height_m, self.known_from_m)
 
     def predict(self, table: pd.DataFrame) -> np.ndarray:
         _, first, tree = np.unique(table["tree_number"].to_numpy(), return_index=True, return_inverse=True)
-        return self.stems(table.take(first)).diameter_of(tree, table["section_height_m"].to_numpy())
+        heights_m = table["section_height_m"].to_numpy()
+        curve_cm = self.fitted.predict(table) if self.equation else None
+        return self.stems(table.take(first)).diameter_of(tree, heights_m, curve_cm)
+
+    @property
+    def equation(self) -> TaperEquation | None:
+        """None for a learner."""
+        pooled = self.fitted.pooled if isinstance(self.fitted, FittedPerStratum) else self.fitted
+        return pooled.equation if isinstance(pooled, FittedTaperEquation) else None
 
     def coefficients(self) -> pd.DataFrame:
         return self.fitted.coefficients() if isinstance(self.fitted, HasCoefficients) else pd.DataFrame()

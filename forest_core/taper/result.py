@@ -16,7 +16,7 @@ from forest_core.taper.accuracy import Accuracy
 from forest_core.taper.bark import Bark
 from forest_core.taper.contenders import has_strata, tree_columns
 from forest_core.taper.explorer import TreeView, check_size, is_plausible
-from forest_core.taper.fitting import RESPONSE, FittedTaperEquation, TaperEquation
+from forest_core.taper.fitting import RESPONSE, TaperEquation
 from forest_core.taper.profiles import FittedProfile
 from forest_core.taper.published import PublishedScores
 from forest_core.taper.settings import TaperSettings
@@ -59,8 +59,8 @@ class TaperResult(ComparedResult):
         fits = {key: self._profile(key).fitted for key in self.comparison.fitted}
         own = {key: len(fit.own) for key, fit in fits.items() if isinstance(fit, FittedPerStratum)}
         if own and min(own.values()) < (strata := self.trees["stratum"].nunique()):
-            counts = "; ".join(f"{self.labels[key]}: {count}" for key, count in own.items())
-            notes.append(f"Only the larger of the {strata:,} strata have a fit of their own ({counts}).")
+            counts = "; ".join(f"{count} for {self.labels[key]}" for key, count in own.items())
+            notes.append(f"Small strata use the fit to all trees. Strata with their own, of {strata:,}: {counts}.")
         return notes
 
     def stems(self, trees: pd.DataFrame, key: str | None = None, under_bark: bool = False) -> Stems:
@@ -101,9 +101,7 @@ class TaperResult(ComparedResult):
     @property
     def equations(self) -> dict[str, TaperEquation]:
         """The form of each equation that took part, best first."""
-        fits = {key: self._profile(key).fitted for key in self.comparison.ranked}
-        pooled = {key: fit.pooled if isinstance(fit, FittedPerStratum) else fit for key, fit in fits.items()}
-        return {key: fit.equation for key, fit in pooled.items() if isinstance(fit, FittedTaperEquation)}
+        return {key: equation for key in self.comparison.ranked if (equation := self._profile(key).equation)}
 
     def felled_tree(self, number: int) -> pd.DataFrame:
         return self.trees.loc[[number]].reset_index()

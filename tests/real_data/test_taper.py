@@ -28,6 +28,13 @@ def test_fits_match_r(data, reference, file, key, name):
     assert list(coefficients["ordinary_std_error"]) == pytest.approx(expected["std_errors"], rel=1e-4)
 
 
+def test_kozak_is_scored_as_the_bare_equation_is(eucalypts):
+    comparison = eucalypts.comparison
+    for held in (comparison.folds.fold == label for label in comparison.folds.labels):
+        bare_cm = eucalypts.equations["kozak_1988"].fit(comparison.rows[~held]).predict(comparison.rows[held])
+        assert comparison.held_out["kozak_1988"][held].to_numpy() == pytest.approx(bare_cm)
+
+
 def test_the_best_model_beats_pooled_kozak_by_four_percent(data):
     models = "kozak_1988,network,xgboost"
     runs = [taper.analyze(data / EUCALYPTS, seed=seed, models=models).comparison.scores["rmse"] for seed in range(5)]

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from forest_core import InputError, taper
-from forest_core.figures.taper import report_charts
+from forest_core.figures.taper import observed_against_predicted, report_charts
 from forest_core.figures.taper_stems import suspect_profile
 from forest_core.taper.checks import suspect_profiles
 from forest_core.taper.published import PUBLISHED_EQUATIONS, split_trees
@@ -47,7 +47,28 @@ def test_the_scored_profile_is_the_one_that_is_cut(sections):
     run = quick(sections, models="current", current_coefficients=typed)
     rows = run.data.rows
     cut_cm = run.stems(run.trees).diameter_of(rows["tree_number"].to_numpy(), rows[SECTION_HEIGHT].to_numpy())
-    assert run.comparison.held_out["current"].to_numpy() == pytest.approx(cut_cm)
+    scored_cm = run.comparison.held_out["current"].to_numpy()
+    assert scored_cm == pytest.approx(cut_cm, abs=0.02)
+    assert scored_cm == pytest.approx(run.equations["current"].given(typed).predict(rows))
+
+
+def test_no_model_flares_or_pinches_below_the_lowest_sections(result, sections):
+    from_breast_height = quick(sections[sections[SECTION_HEIGHT] > 1])
+    for run, lowest_m in [(result, 0.2), (from_breast_height, 1.0)]:
+        for key in run.comparison.ranked:
+            stems = run.stems(run.trees, key)
+            ground_cm, halfway_cm, lowest_cm = (stems.diameter_at(share * lowest_m) for share in (0, 0.5, 1))
+            assert halfway_cm == pytest.approx((ground_cm + lowest_cm) / 2), key
+            assert (ground_cm >= lowest_cm).all() and (ground_cm < 1.2 * lowest_cm).all(), key
+
+
+def test_the_band_around_the_predictions_holds_and_stays_narrow_at_the_tip(result):
+    outline = observed_against_predicted(result).figure.data[0]
+    at_cm, (low_cm, high_cm) = np.split(np.array(outline.x), 2)[0], np.split(np.array(outline.y), 2)
+    predicted_cm, measured_cm = result.accuracy.predicted_cm(result.model), result.comparison.observed
+    low_cm, high_cm = (np.interp(predicted_cm, at_cm, limit) for limit in (low_cm, high_cm[::-1]))
+    assert np.mean((low_cm <= measured_cm) & (measured_cm <= high_cm)) == pytest.approx(0.95, abs=0.015)
+    assert (high_cm - low_cm)[predicted_cm < 5].max() < 6
 
 
 def test_cones_give_their_known_volume(sections):
@@ -93,6 +114,7 @@ def test_a_missing_dbh_is_interpolated_and_said(sections):
         (DIAMETER, 0.1, False, "far from the sections on both sides", "row"),
         ("dbh_cm", 1.6, True, "far from its tree's sections", "tree"),
         ("height_m", 3.3, True, "sections taper out", "tree"),
+        ("height_m", 0.6, True, "still thick above", "tree"),
     ],
 )
 def test_a_fault_is_found_and_its_profile_shown(sections, column, factor, whole_tree, problem, left_out):
@@ -105,9 +127,53 @@ def test_a_fault_is_found_and_its_profile_shown(sections, column, factor, whole_
     assert problem in suspect_profile(suspects).reading
 
 
+def test_values_written_once_per_tree_or_not_at_all_are_completed_and_said(sections):
+    later = sections["tree"].duplicated()
+    sheet = sections.assign(
+        dbh_cm=sections["dbh_cm"].mask(later | (sections["tree"] == 5)), height_m=sections["height_m"].mask(later)
+    )
+    run = quick(sheet)
+    pd.testing.assert_frame_equal(run.tables["leaderboard"], quick(sections).tables["leaderboard"])
+    assert ["interpolated" in finding.text for finding in run.data.findings] == [False, False, True]
+    no_height = quick(sheet.assign(height_m=sheet["height_m"].mask(sheet["tree"] == 5))).data.excluded
+    assert set(no_height["tree"]) == {"5"} and no_height["reason"].str.contains("is missing").all()
+
+
+@pytest.mark.parametrize(("end", "factor"), [(0, 0.1), (-1, 10)])
+def test_a_slip_at_either_end_of_a_stem_is_left_out(sections, end, factor):
+    slipped = sections.index[sections["tree"] == 1][end]
+    excluded = quick(changed(sections, sections.index == slipped, DIAMETER, factor)).data.excluded
+    assert list(excluded["row"]) == [slipped + 2]
+
+
+def test_a_tree_that_is_a_twig_far_below_its_tip_is_left_out(sections):
+    tops = sections.groupby("tree").last()
+    tree = sections["tree"] == (tops[DIAMETER] / tops["dbh_cm"]).idxmin()
+    assert len(quick(changed(sections, tree, "height_m", 1.6)).data.excluded) == tree.sum()
+
+
+@pytest.mark.parametrize("unmapped", [[], ["dbh_cm"]])
+def test_another_breast_height_in_the_file_is_pointed_out(sections, unmapped):
+    for breast_height_m, warned in [(1.2, False), (1.3, True)]:
+        findings = quick(sections.drop(columns=unmapped), breast_height_m=breast_height_m).data.findings
+        assert any("take DBH at 1.2 m" in finding.text for finding in findings) == warned
+
+
+def test_bark_that_leaves_no_wood_is_named_and_not_used(sections):
+    run = quick(changed(sections, sections.index == sections.index[-1], "bark_cm", 20))
+    assert f"no wood in row {len(sections) + 1}" in run.data.findings[0].text and run.data.excluded.empty
+    assert run.bark.rmse_cm < 0.2
+
+
+def to_merchantable_height(rows):
+    rows = rows[rows[DIAMETER] > 7]
+    return rows.assign(height_m=rows.groupby("tree")[SECTION_HEIGHT].transform("max"))
+
+
 @pytest.mark.parametrize(
     ("spoil", "words"),
     [
+        (to_merchantable_height, "merchantable"),
         (lambda rows: rows[rows["tree"] < 5], "at least 5 trees"),
         (lambda rows: rows.drop(columns=DIAMETER), "section_diameter"),
         (lambda rows: rows.assign(section_height_m=rows[SECTION_HEIGHT] / rows["height_m"]), "not a share"),
