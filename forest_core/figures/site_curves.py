@@ -62,7 +62,8 @@ def class_stability(result: SiteResult) -> Chart:
     )
     return chart(
         "How often does a class last?",
-        "The land does not change, so a plot should keep its class from one measurement to the next.",
+        "The land does not change, so a plot should keep its class from one measurement to the next. This breaks a "
+        "tie in error.",
         [bars],
         x="Keep their class (%)",
         xaxis={"range": [0, 115], "tickvals": [0, 50, 100]},

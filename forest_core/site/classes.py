@@ -14,12 +14,16 @@ MAX_AGE_CLASSES = 15
 FIRST_COLUMNS = [*LABELS, AGE, "site_index_m", "guide_curve_class", "som_class", "som_confidence", "area_ha"]
 
 
-def class_edges(site_index_m: np.ndarray, settings: SiteSettings) -> np.ndarray:
+def equal_edges(site_index_m: np.ndarray, settings: SiteSettings) -> np.ndarray:
     """Ascending, the outer two included, though the end classes are open. Percentiles keep one stray plot harmless."""
     low, high = np.quantile(site_index_m, [0, 1] if settings.published else [0.01, 0.99])
-    if limits := sorted(settings.class_limits_m):
-        return np.array([min(low, limits[0]), *limits, max(high, limits[-1])])
     return np.linspace(low, high, settings.classes + 1)
+
+
+def class_edges(site_index_m: np.ndarray, settings: SiteSettings) -> np.ndarray:
+    """The user's limits, if there are any."""
+    edges, limits = equal_edges(site_index_m, settings), sorted(settings.class_limits_m)
+    return np.array([min(edges[0], limits[0]), *limits, max(edges[-1], limits[-1])]) if limits else edges
 
 
 def class_of(site_index_m: np.ndarray, edges: np.ndarray) -> np.ndarray:

@@ -1,17 +1,19 @@
 """Which curve carries a plot best from one of its measurements to the next, and back."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import partial
+from typing import cast
 
 import pandas as pd
 
 from forest_core.comparison.contest import compare, select_contenders
 from forest_core.comparison.folds import choose_folds, deal_folds
-from forest_core.comparison.outcome import Comparison, Contender
+from forest_core.comparison.outcome import Contender
 from forest_core.errors import FitError
 from forest_core.models.equations import Equation
 from forest_core.site import typed_curve
+from forest_core.site.choice import CurveComparison, keeps_class_percent
 from forest_core.site.curves import AGE, FORMS, HEIGHT, SCHUMACHER, PolymorphicCurve, SiteCurve
 from forest_core.site.hierarchy import fit_by_level
 from forest_core.site.measurements import consecutive_pairs, is_remeasured
@@ -43,7 +45,7 @@ class CurveModel:
         return self.fit_rows(rows).rising(rows)
 
 
-def compare_curves(table: CheckedTable, settings: SiteSettings, progress: Progress) -> Comparison:
+def compare_curves(table: CheckedTable, settings: SiteSettings, progress: Progress) -> CurveComparison:
     """Without remeasured plots, the guide curves are judged on the height that they give for a plot's age."""
     numbers = [name for name in table.rows if name.endswith("_number")]
     measurements = table.rows[["row", AGE, HEIGHT, *numbers]]
@@ -61,7 +63,11 @@ def compare_curves(table: CheckedTable, settings: SiteSettings, progress: Progre
         Contender(key, LABELS[key], CurveModel(fit_rows, measurements, is_judged), is_equation=True)
         for key, fit_rows in _fitters(table, settings).items()
     ]
-    return compare(judged, HEIGHT, select_contenders(offered, settings.models), folds, settings.seed, progress)
+    comparison = compare(judged, HEIGHT, select_contenders(offered, settings.models), folds, settings.seed, progress)
+    curves = comparison.fitted if is_remeasured(rows) else {}
+    kept = {key: keeps_class_percent(cast(SiteCurve, curve), rows, settings) for key, curve in curves.items()}
+    outcome = {field.name: getattr(comparison, field.name) for field in fields(comparison)}
+    return CurveComparison(**outcome, keeps_class_percent=kept)
 
 
 def _fitters(table: CheckedTable, settings: SiteSettings) -> dict[str, Callable[[pd.DataFrame], SiteCurve]]:

@@ -1,26 +1,18 @@
 """What the contest of curves shows, beyond the scores that every comparison has."""
 
-import numpy as np
 import pandas as pd
 
 from forest_core.comparison.metrics import rmse
 from forest_core.comparison.outcome import COEFFICIENT_COLUMNS, Comparison
-from forest_core.site.classes import class_edges, class_of
+from forest_core.site.choice import CurveComparison
 from forest_core.site.curves import SiteCurve
-from forest_core.site.settings import SiteSettings
 
 
 def is_on_pairs(comparison: Comparison) -> bool:
     return "direction" in comparison.rows
 
 
-def leaderboard(
-    comparison: Comparison,
-    curves: dict[str, SiteCurve],
-    rows: pd.DataFrame,
-    units: pd.DataFrame,
-    settings: SiteSettings,
-) -> pd.DataFrame:
+def leaderboard(comparison: CurveComparison) -> pd.DataFrame:
     """With remeasured plots: the error in each direction too, and how often a plot keeps its class."""
     table = comparison.leaderboard
     if not is_on_pairs(comparison):
@@ -28,13 +20,7 @@ def leaderboard(
     for direction, pairs in comparison.rows.groupby("direction", sort=False).indices.items():
         errors = {key: rmse(comparison.observed[pairs], p.to_numpy()[pairs]) for key, p in comparison.held_out.items()}
         table = table.assign(**{f"{direction}_rmse_m": table["model"].map(errors)})
-    same_plot, kept = np.diff(rows["plot_number"]) == 0, {}
-    for key, curve in curves.items():
-        edges = class_edges(curve.site_index_m(units, settings.index_age), settings)
-        kept[key] = 100 * np.mean(
-            np.diff(class_of(curve.site_index_m(rows, settings.index_age), edges))[same_plot] == 0
-        )
-    return table.assign(keeps_class_percent=table["model"].map(kept))
+    return table.assign(keeps_class_percent=table["model"].map(comparison.keeps_class_percent))
 
 
 def predictions(comparison: Comparison) -> pd.DataFrame:

@@ -1,6 +1,7 @@
 """What a map sees of each plot or stand: its variables, brought to one age and standardised."""
 
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,10 @@ from forest_core.tables.names import readable
 STAND_COLUMNS = [role.column for role in STAND_VARIABLES]
 MAX_CATEGORIES = 12
 FAR_OUT = 3  # Tukey's outer fence, in interquartile ranges
+WIDE_AGE_RATIO = 2
+
+Slopes = dict[str, np.ndarray]
+"""Of each variable's logarithm, on 1/age and on the logarithm of age."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,14 +25,14 @@ class Features:
 
     columns: list[str]
     categories: dict[str, list[str]]
-    slopes: dict[str, float]  # of a variable's logarithm on 1/age; none when the variables are taken as they are
+    slopes: Slopes  # none when the variables are taken as they are
     age_months: float
     fences: dict[str, tuple[float, float]] = field(default_factory=dict)  # or one slip would get a class to itself
     centre: pd.Series | None = None
     scale: pd.Series | None = None
 
     @classmethod
-    def of(cls, units: pd.DataFrame, columns: list[str], slopes: dict[str, float], age_months: float) -> "Features":
+    def of(cls, units: pd.DataFrame, columns: list[str], slopes: Slopes, age_months: float) -> "Features":
         """`units` are complete in `columns`."""
         categories = {
             name: list(units.groupby(name).size().nlargest(MAX_CATEGORIES).index)
@@ -36,11 +41,7 @@ class Features:
         }
         unscaled = cls(columns, categories, slopes, age_months)
         quartiles = unscaled._values(units)[list(slopes)].quantile([0.25, 0.75])
-        fences = {
-            str(name): (low - FAR_OUT * (high - low), high + FAR_OUT * (high - low))
-            for name, (low, high) in quartiles.items()
-            if high > low
-        }
+        fences = {str(name): _fences(low, high) for name, (low, high) in quartiles.items() if high > low}
         unscaled = replace(unscaled, fences=fences)
         values = unscaled._values(units)
         variance = values.var()
@@ -63,11 +64,16 @@ class Features:
     def _values(self, units: pd.DataFrame) -> pd.DataFrame:
         values = {name: units[name] for name in self.columns if name not in self.categories}
         for name, slope in self.slopes.items():
-            adjusted = np.log(units[name]) + slope * (1 / self.age_months - 1 / units[AGE])
+            adjusted = np.log(units[name]) + (_age_terms(self.age_months) - _age_terms(units[AGE])) @ slope
             values[name] = adjusted.clip(*self.fences.get(name, ()))
         for name, labels in self.categories.items():
             values |= {_indicator(name, label): units[name] == label for label in labels}
         return pd.DataFrame(values, dtype=float)
+
+
+def _fences(lower_quartile: float, upper_quartile: float) -> tuple[float, float]:
+    reach = FAR_OUT * (upper_quartile - lower_quartile)
+    return lower_quartile - reach, upper_quartile + reach
 
 
 def _indicator(name: str, label: str) -> str:
@@ -88,18 +94,41 @@ def usable_columns(units: pd.DataFrame) -> tuple[list[str], list[str]]:
     return [name for name in offered if name not in faults], notes
 
 
-def age_slopes(rows: pd.DataFrame, columns: list[str]) -> dict[str, float]:
-    """Each stand variable's own curve on 1/age."""
-    return {name: _slope(1 / rows[AGE], np.log(rows[name])) for name in columns if name in STAND_COLUMNS}
+def age_slopes(rows: pd.DataFrame, columns: list[str], youngest_months: float) -> Slopes:
+    """Each stand variable's own curve on age. Seedlings, far younger than any unit now is, would only bend it."""
+    grown = rows[rows[AGE] >= youngest_months / 2]
+    known = {name: grown.dropna(subset=name) for name in columns if name in STAND_COLUMNS}
+    return {
+        name: _fit_without_slips(part[AGE].to_numpy(), np.log(part[name].to_numpy())) for name, part in known.items()
+    }
 
 
-def slopes_from_curve(rows: pd.DataFrame, columns: list[str], curve: SiteCurve) -> dict[str, float]:
+def slopes_from_curve(rows: pd.DataFrame, columns: list[str], curve: SiteCurve, index_age: float) -> Slopes:
     """From the user's height curve, by Eichhorn's rule: a variable follows height over time as between sites."""
-    height_m, age_months = rows[HEIGHT].median(), rows[AGE].median()
-    later = 1.01 * age_months
-    of_height = np.log(curve.project(height_m, age_months, later)[0] / height_m) / (1 / later - 1 / age_months)
+    ages = np.append(rows[AGE].quantile(np.linspace(0.02, 0.98, 25)), [0.99 * index_age, 1.01 * index_age])
+    of_height = _fit_on_age(ages, np.log(curve.project(rows[HEIGHT].median(), rows[AGE].median(), ages)))
     heights = np.log(rows[HEIGHT])
     return {name: of_height * _slope(heights, np.log(rows[name])) for name in columns if name in STAND_COLUMNS}
+
+
+def _age_terms(age_months: Any) -> np.ndarray:
+    return np.column_stack([1 / age_months, np.log(age_months)])
+
+
+def _fit_without_slips(ages: np.ndarray, values: np.ndarray) -> np.ndarray:
+    residuals = values - _age_terms(ages) @ _fit_on_age(ages, values)
+    low, high = _fences(*np.quantile(residuals, [0.25, 0.75]))
+    sound = (low <= residuals) & (residuals <= high)
+    return _fit_on_age(ages[sound], values[sound])
+
+
+def _fit_on_age(ages: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """Over a wide span 1/age alone misses the curve, and what it leaves would sort the map by age."""
+    young, old = np.quantile(ages, [0.05, 0.95])
+    if old < WIDE_AGE_RATIO * young or not ((ages > 1.1 * young) & (ages < old / 1.1)).any():
+        return np.array([_slope(pd.Series(1 / ages), pd.Series(values)), 0])
+    terms = _age_terms(ages)
+    return np.linalg.lstsq(terms - terms.mean(axis=0), values - values.mean(), rcond=None)[0]
 
 
 def _slope(x: pd.Series, y: pd.Series) -> float:

@@ -7,12 +7,14 @@ import pandas as pd
 
 from forest_core.models.lattice import Lattice
 from forest_core.site.agreement import Crosstab, leave_one_out_lda
-from forest_core.site.curves import HEIGHT
+from forest_core.site.curves import AGE, HEIGHT
 from forest_core.site.features import Features, age_slopes, is_known, slopes_from_curve, usable_columns
 from forest_core.site.maps import MAX_TRAINING_UNITS, Panel, train_panel
 from forest_core.site.measurements import is_remeasured
 from forest_core.site.settings import SiteSettings
 from forest_core.site.typed_curve import typed_curve
+from forest_core.site.units import last_of_each_plot
+from forest_core.tables.raw import name_rows
 from forest_core.threads import Progress
 
 MIN_UNITS = 10
@@ -88,11 +90,15 @@ def map_units(
     panel = papers = train_panel(complete, Features.of(complete, columns, {}, settings.index_age), settings, True)
     if not settings.published:
         typed = None if is_remeasured(rows) else typed_curve(rows, settings)
-        slopes = slopes_from_curve(rows, columns, typed) if typed else age_slopes(rows, columns)
+        if typed:
+            slopes = slopes_from_curve(rows, columns, typed, settings.index_age)
+        else:
+            slopes = age_slopes(rows, columns, min(complete[AGE].min(), settings.index_age))
         features = Features.of(complete, columns, slopes, settings.index_age)
         panel = train_panel(complete, features, settings, False, progress)
-        if far_out := features.is_far_out(complete).sum():
-            notes.append(f"{far_out:,} {level}(s) have a value far from all others, which the map caps.")
+        if len(far_out := complete.index[features.is_far_out(complete)]):
+            last_rows = last_of_each_plot(rows[rows["unit_number"].isin(far_out)])["row"]
+            notes.append(f"The map caps values that lie far from all others. Check {name_rows(last_rows)}.")
     inputs, votes = panel.inputs(units), panel.classify(units)
     classes = votes["som_class"].dropna().to_numpy(int)
     discriminant = Crosstab.of(classes, leave_one_out_lda(inputs.to_numpy(), classes), settings.classes)

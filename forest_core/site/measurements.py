@@ -19,6 +19,8 @@ MIN_MEASUREMENTS = 6
 MIN_AGE_RATIO = 1.25  # over a narrower span, differences between sites pass for growth
 SUSPECT_LOSS = 0.1
 SUSPECT_RATIO = 2
+IMPOSSIBLE_PACE = 4  # times the height growth of the file's fastest tenth; a slipped digit gives about ten
+EARLY_SHARE = 0.25  # of the index age
 
 
 def prepare(table: CheckedTable, settings: SiteSettings) -> CheckedTable:
@@ -32,6 +34,11 @@ def prepare(table: CheckedTable, settings: SiteSettings) -> CheckedTable:
     if questions := _questions(table, settings):
         raise InputError(" ".join(questions))
     typed_curve(rows, settings)
+    if len(early := last_of_each_plot(rows).query(f"{AGE} < {EARLY_SHARE * settings.index_age}")):
+        table = table.warn(
+            f"A site index from under {EARLY_SHARE * settings.index_age:g} months is little more than a guess, and "
+            f"these have no later measurement: {name_rows(early['row'])}."
+        )
     if not 0.9 * rows[AGE].min() <= settings.index_age <= 1.1 * rows[AGE].max():
         table = table.warn(
             f"The index age of {settings.index_age:g} months lies outside your ages ({_age_span(rows)}), "
@@ -49,6 +56,7 @@ def check_measurements(table: CheckedTable, level: str, area_of: str | None) -> 
     """Adds `plot_number` (one series of measurements), `unit_number` (what is classified) and the wider numbers."""
     table = _with_ages(table)
     table.require(len(table.rows), 1, "measurement")
+    table = _without_slipped_ages(table)
     is_labelled = table.has("plot") or table.has("stand")
     if not is_labelled:
         table = table.note("With no plot or stand column, each row counts as a stand of its own, measured once.")
@@ -66,6 +74,7 @@ def check_measurements(table: CheckedTable, level: str, area_of: str | None) -> 
             "it belongs to an earlier rotation",
             "To use it, give each rotation a label of its own.",
         )
+    _refuse_shared_labels(table)
     values = [role.column for role in STAND_VARIABLES if table.has(role.name)]
     table = drop_repeats(table, ["plot_number", AGE], values, f"one {unit_level(table, None)} at one age")
     table.require(len(table.rows), 1, "measurement")
@@ -117,6 +126,37 @@ def _with_ages(table: CheckedTable) -> CheckedTable:
     return table.exclude(table.rows[AGE] < 1, f"{source} is under one month", "Check which date is which.")
 
 
+def _without_slipped_ages(table: CheckedTable) -> CheckedTable:
+    """Curves run on 1/age, where one age of 4 for 48 outweighs hundreds of good rows. Truly young plots are short."""
+    heights = table.rows[HEIGHT]
+    pace = heights / table.rows[AGE]
+    return table.exclude(
+        (pace > IMPOSSIBLE_PACE * pace.quantile(0.9, interpolation="higher")) & (heights > heights.median() / 2),
+        f"{table.describe('dominant_height')} is far too great for the age",
+        "Look for a slip in either, such as an age in years among months.",
+    )
+
+
+def _refuse_shared_labels(table: CheckedTable) -> None:
+    """Several plots under one label would pass for the remeasurements of one."""
+    rows = table.rows.drop_duplicates(["plot_number", AGE, HEIGHT])
+    has_twin = rows.duplicated(["plot_number", AGE], keep=False)
+    change = rows.groupby("plot_number")[HEIGHT].pct_change().dropna()
+    shrinks = change < -SUSPECT_LOSS / 2
+    if has_twin.sum() >= max(10, len(rows) / 4):
+        sign = f"has several heights at one age ({name_rows(rows['row'][has_twin])})"
+    elif shrinks.sum() >= max(10, len(change) / 5) and shrinks.mean() < 0.5:
+        sign = f"often loses height as it ages ({name_rows(rows['row'][change.index[shrinks]])})"
+    else:
+        return
+    level = unit_level(table, None)
+    raise InputError(
+        f"One {table.describe(level)} {sign}, so different plots seem to share a label. Choose the column that tells "
+        "them apart as `plot`, `stand` or `stratum`, or use no `plot` and no `stand`, so that each row stands alone. "
+        "A list of trees must first be summed up by plot."
+    )
+
+
 def _age_span(rows: pd.DataFrame) -> str:
     young, old = (f"{age:.0f}" for age in rows[AGE].agg(["min", "max"]))
     return f"all {old} months" if young == old else f"{young} to {old} months"
@@ -133,7 +173,12 @@ def _questions(table: CheckedTable, settings: SiteSettings) -> list[str]:
     if settings.index_age_months is None and not rows[AGE].min() <= settings.index_age <= rows[AGE].max():
         questions.append(
             f"The usual index age of {settings.index_age:g} months lies outside your ages ({_age_span(rows)}). "
-            "Set `index_age_months`, best near the harvest age, or correct the unit of age."
+            "Set `index_age_months`, best near the harvest age (50 years are 600 months), or correct the unit of age."
+        )
+    elif 2 * settings.index_age < rows[AGE].min() and 12 * settings.index_age <= 2 * rows[AGE].max():
+        questions.append(
+            f"An index age of {settings.index_age:g} months is far below your ages ({_age_span(rows)}). "
+            f"For {settings.index_age:g} years, set `index_age_months` to {12 * settings.index_age:g}."
         )
     return questions
 

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from forest_core.analysis.result import Headline, Result
-from forest_core.comparison.outcome import Comparison
 from forest_core.errors import InputError
 from forest_core.site import classes, curve_tables, typed_curve
 from forest_core.site.agreement import Crosstab, variance_explained
+from forest_core.site.choice import CurveComparison
 from forest_core.site.contest import LABELS, PAPERS_CURVE
 from forest_core.site.curves import AGE, HEIGHT, SiteCurve
 from forest_core.site.hierarchy import MeanCurve
@@ -28,7 +28,7 @@ class SiteResult(Result):
     level: str  # "plot" or "stand"
     units: pd.DataFrame
     curves: dict[str, SiteCurve]
-    comparison: Comparison | None  # none for a typed curve with no remeasured plots to judge it on
+    comparison: CurveComparison | None  # none for a typed curve with no remeasured plots to judge it on
     mapped: Mapped | None
     map_notes: list[str]
 
@@ -83,7 +83,7 @@ class SiteResult(Result):
     @cached_property
     def leaderboard(self) -> pd.DataFrame:
         assert self.comparison
-        return curve_tables.leaderboard(self.comparison, self.curves, self.data.rows, self.units, self.settings)
+        return curve_tables.leaderboard(self.comparison)
 
     @property
     def coefficients(self) -> pd.DataFrame:
@@ -138,9 +138,9 @@ class SiteResult(Result):
         area = f" ({moved['area_ha'].sum():,.0f} ha)" if "area_ha" in moved else ""
         change = moved["som_class"] - moved["guide_curve_class"]
         if moved.empty:
-            return f"{best} The map, which weighs every variable, gives each {self.level} the same class."
+            return f"{best} The self-organising map of all variables gives each {self.level} the same class."
         return (
-            f"{best} The map, which weighs every variable, puts {len(moved):,}{area} in another class: "
+            f"{best} The self-organising map of all variables puts {len(moved):,}{area} in another class: "
             f"{(change < 0).sum():,} in a better one and {(change > 0).sum():,} in a poorer one."
         )
 
@@ -164,7 +164,7 @@ class SiteResult(Result):
             figures.append(Headline("Height error", f"{score['rmse']:.2f} m", "RMSE of the curve on held-out plots."))
             if "keeps_class_percent" in score:
                 kept = f"{score['keeps_class_percent']:.0f}%"
-                figures.append(Headline("Keep their class", kept, "From one measurement to the next."))
+                figures.append(Headline("Keep their class", kept, "Between measurements, in classes of equal width."))
         return figures
 
     @property
@@ -172,6 +172,11 @@ class SiteResult(Result):
         notes = [*(curve_tables.notes(self.comparison, self.model) if self.comparison else []), *self.map_notes]
         if self.mapped:
             notes += classes.unplaced_notes(self.classes, self.level)
+        if empty := sorted(set(range(1, self.settings.classes + 1)) - set(self.classes["guide_curve_class"])):
+            notes.append(
+                f"No {self.level} has a site index in class {' or '.join(map(str, empty))}. "
+                "Check the class limits, or use fewer classes."
+            )
         ages = self.classes[AGE]
         by_chance = (self.settings.classes - 1) / (len(ages) - 1)
         bound = 100 * (AGE_BOUND + 2 * by_chance) if ages.max() > MIN_AGE_RATIO * ages.min() else np.inf

@@ -2,6 +2,7 @@
 
 from math import pi
 
+from forest_core.site.age_unit import may_be_years
 from forest_core.tables import roles
 from forest_core.tables.schema import Field, Proportion, Schema
 
@@ -56,7 +57,7 @@ _FIELDS = (
     Field(roles.STRATUM, combined=roles.STRATUM_PARTS),
     Field(roles.STAND),
     Field(roles.PLOT),
-    Field(roles.AGE, blank_allowed=True),
+    Field(roles.AGE, blank_allowed=True, doubts_unit=may_be_years),
     _optional(roles.PLANTING_DATE),
     _optional(roles.DATE),
     Field(roles.DOMINANT_HEIGHT, required=True, aliases="height altura"),

@@ -1,8 +1,9 @@
 """What the user can choose in a site classification."""
 
-from typing import Literal, Self
+import re
+from typing import Any, Literal, Self
 
-from pydantic import model_validator
+from pydantic import ValidationInfo, field_validator, model_validator
 
 from forest_core.analysis.settings import Numbers, Settings, setting
 from forest_core.site.curves import FORMS
@@ -52,6 +53,19 @@ class SiteSettings(Settings):
     @property
     def index_age(self) -> float:
         return self.index_age_months or USUAL_INDEX_AGE_MONTHS
+
+    @field_validator("current_coefficients", "class_limits_m", mode="before")
+    @classmethod
+    def _read_decimal_commas(cls, value: Any, info: ValidationInfo) -> Any:
+        """“-29,24” is one number and “3,7 -29,24” two, but “25,30” is two limits where two are wanted."""
+        if not isinstance(value, str):
+            return value
+        text = value.strip().replace("−", "-")
+        numbers = re.split(r",?\s+", text)
+        wants_several = info.field_name == "class_limits_m" and info.data.get("classes") != 2
+        if wants_several and re.fullmatch(r"\d,\d+|\d+,\d\d", text):
+            return text
+        return numbers if all(re.fullmatch(r"-?\d+([.,]\d+)?", number) for number in numbers) else text
 
     @model_validator(mode="after")
     def _limits_part_the_classes(self) -> Self:

@@ -38,6 +38,6 @@ def typed_curve(rows: pd.DataFrame, settings: SiteSettings) -> SiteCurve | None:
         )
         raise InputError(
             f"Your curve {growth}. Check the order and signs of `current_coefficients` "
-            f"({', '.join(form.parameters)}), and `current_age_unit`. With decimal commas, end each number with “;”."
+            f"({', '.join(form.parameters)}), and `current_age_unit`."
         )
     return curve

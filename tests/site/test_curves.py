@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -135,3 +137,25 @@ def test_limits_and_curve_change_without_a_refit():
     assert classes["som_class"].isna().all()
     with pytest.raises(InputError, match="3 classes need 2"):
         result.choose(class_limits_m="27")
+
+
+def test_stability_breaks_a_close_tie_only():
+    comparison = site.analyze(HEIGHTS).comparison
+    best, second, *_, worst = comparison.ranked
+
+    def favouring(key):
+        return replace(comparison, keeps_class_percent=dict.fromkeys(comparison.ranked, 80.0) | {key: 90.0})
+
+    assert list(favouring(second).leaderboard.query("recommended")["model"]) == [second]
+    assert "90.0% against 80.0%" in favouring(second).verdict
+    assert favouring(worst).recommended == best
+
+
+def test_stability_is_the_share_of_remeasurements_in_the_same_class():
+    result = site.analyze(HEIGHTS)
+    changes = result.site_indices.groupby("stand")["guide_curve_class"].diff().dropna()
+    with_limits = result.choose(class_limits_m="80; 90")
+
+    assert result.comparison.keeps_class_percent[result.model] == pytest.approx(100 * (changes == 0).mean())
+    assert with_limits.model == result.model
+    assert "No stand has a site index in class 1 or 2" in " ".join(with_limits.notes)

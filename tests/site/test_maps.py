@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import multivariate_normal
-from sklearn.metrics import adjusted_rand_score, cohen_kappa_score
+from sklearn.metrics import cohen_kappa_score
 
 from forest_core import site
 from forest_core.export.report import report_html
@@ -92,9 +92,11 @@ def test_row_order_changes_nothing():
 def test_one_slipped_volume_does_not_take_a_class(result):
     slipped = STANDS.copy()
     slipped.loc[slipped.index[-1], ["volume_m3_ha", "basal_area_m2_ha"]] /= 100
-    classes = site.analyze(slipped, **FULL_VOTE).classes
+    after = site.analyze(slipped, **QUICK)
 
-    assert adjusted_rand_score(classes["som_class"], result.classes["som_class"]) > 0.8
+    assert after.classes["som_class"].value_counts().min() > 20
+    assert (after.mapped.inputs - result.mapped.inputs).abs().quantile(0.99).max() < 0.25
+    assert f"Check row {len(slipped) + 1}." in " ".join(after.notes)
 
 
 def test_gaps_and_constant_columns_are_reported_and_never_filled():
@@ -136,7 +138,7 @@ def test_next_years_classes_stand_beside_the_earlier_ones(result):
 
 
 def test_a_second_file_of_heights_alone_gets_guide_curve_classes():
-    result = site.analyze(STANDS, apply=pd.DataFrame({"age": [60, 200], "hdom": [32, 22]}), **QUICK)
+    result = site.analyze(STANDS, apply=pd.DataFrame({"age_months": [60, 200], "hdom": [32, 22]}), **QUICK)
     applied = result.tables["applied_classes"]
 
     assert list(applied["guide_curve_class"]) == [1, 3]
@@ -156,3 +158,17 @@ def test_the_map_is_drawn_as_regular_hexagons(result):
 def test_the_report_holds_the_maps_and_the_second_file(result):
     report = report_html("site", result).decode()
     assert all(words in report for words in ("U-matrix", "Site index curves", "Applied classes"))
+
+
+@pytest.mark.parametrize("typed", [{}, {"current_equation": "chapman_richards", "current_coefficients": "36;.002;1.4"}])
+def test_a_long_rotation_is_not_sorted_by_age(typed):
+    random = np.random.default_rng(0)
+    ages, quality = random.uniform(120, 1700, 200), random.normal(1, 0.1, 200)
+    heights = 36 * quality * (1 - np.exp(-0.002 * ages)) ** 1.4
+    plots = pd.DataFrame({"age_months": ages, "hdom": heights, "dg": 1.1 * heights, "stand_volume": 0.6 * heights**2})
+    result = site.analyze(plots, index_age_months=600, **QUICK, **typed)
+
+    assert result.mapped.inputs["stand_volume_m3_ha"].corr(result.units["age_months"]) == pytest.approx(0, abs=0.15)
+    assert (
+        variance_explained(pd.Series(quality[result.classes["row"] - 2]), result.tables["classes"]["som_class"]) > 0.6
+    )

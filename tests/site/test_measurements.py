@@ -4,6 +4,7 @@ import pytest
 
 from forest_core import InputError, site
 from forest_core.site.example import simulate_stands
+from forest_core.site.settings import SiteSettings
 
 STANDS = simulate_stands(30)
 HEIGHTS = STANDS[["stand", "age_months", "dominant_height_m"]]
@@ -94,6 +95,16 @@ def test_every_row_is_used_or_accounted_for():
         (HEIGHTS.query("age_months < 65"), {}, "index_age_months"),
         (HEIGHTS.assign(age_months=HEIGHTS["age_months"] / 12), {}, "years read as months"),
         (HEIGHTS.drop(columns="age_months"), {}, "`age`"),
+        (HEIGHTS, {"index_age_months": 7}, "For 7 years, set `index_age_months` to 84"),
+        (HEIGHTS, {"class_limits_m": "27,5"}, "3 classes need 2"),
+        (PLOTS.drop(columns="plot"), TYPED, "several heights at one age.*share a label"),
+        (
+            simulate_stands(80).assign(
+                stand=lambda s: s["stand"] % 10, project="P", age_months=lambda s: s["age_months"] + s.index / 1e4
+            ),
+            {},
+            "loses height.*share a label",
+        ),
         (HEIGHTS, {"classify": "plot"}, "column for `plot`"),
         (STANDS.assign(mean_height_m=1.1 * STANDS["dominant_height_m"]), {}, "swapped"),
         (STANDS.assign(density_trees_ha=STANDS["density_trees_ha"] // 25), {}, "per plot"),
@@ -102,3 +113,44 @@ def test_every_row_is_used_or_accounted_for():
 def test_bad_input_names_its_cause(file, settings, message):
     with pytest.raises(InputError, match=message):
         site.analyze(file, **settings)
+
+
+def test_a_slipped_age_is_left_out_and_a_seedling_is_kept():
+    file = pd.concat([HEIGHTS, pd.DataFrame([[99, 5, 24.0], [98, 6, 2.5]], columns=list(HEIGHTS))])
+    result = site.analyze(file, models="chapman_richards")
+
+    assert list(result.data.excluded["row"]) == [len(file)]
+    assert f"no later measurement: row {len(file) + 1}" in " ".join(finding.text for finding in result.data.findings)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "classes", "numbers"),
+    [
+        ("current_coefficients", "-29,24", 3, (-29.24,)),
+        ("current_coefficients", "−29.24", 3, (-29.24,)),
+        ("current_coefficients", "3,7, -29,24", 3, (3.7, -29.24)),
+        ("current_coefficients", "3.7 -29.24", 3, (3.7, -29.24)),
+        ("current_coefficients", "4,-29", 3, (4, -29)),
+        ("class_limits_m", "27,25", 2, (27.25,)),
+        ("class_limits_m", "25,30", 3, (25, 30)),
+        ("class_limits_m", "20,25,30", 4, (20, 25, 30)),
+    ],
+)
+def test_numbers_as_people_type_them(name, text, classes, numbers):
+    assert getattr(SiteSettings(classes=classes, **{name: text}), name) == numbers
+
+
+@pytest.mark.parametrize("visits", [[0], [0, 5, 10], [0, 7], [0.5, 10.5]])
+def test_ages_that_may_be_years_are_asked_about(visits):
+    plots = pd.DataFrame([(n, 20 + 3 * n + later) for n in range(20) for later in visits], columns=["plot", "age"])
+    plots["hdom"] = (35 + plots["plot"] % 4) * np.exp(-25 / plots["age"])
+    with pytest.raises(InputError, match="unit of `age`"):
+        site.analyze(plots)
+
+    result = site.analyze(plots, {"age": "age:years"}, index_age_months=600, models="schumacher")
+    assert result.classes["site_index_m"].mean() == pytest.approx(36.5 * np.exp(-25 / 50), rel=0.02)
+
+
+def test_yearly_visits_show_that_whole_ages_are_months():
+    file = HEIGHTS.round({"age_months": 0}).rename(columns={"age_months": "age"})
+    assert site.analyze(file, models="schumacher").data.columns["age"][0].unit == "months"
