@@ -91,7 +91,7 @@ def distribution(projection: Projection, stand: str) -> Chart:
     ]
     return chart(
         f"Diameter distribution of {stand}",
-        "The average plot in classes of 5 cm, the last with all thicker trees. With no ingrowth, the thinnest empty.",
+        "The average plot in classes of 5 cm, the last with all thicker trees. No new trees refill the thin classes.",
         bars,
         x="dbh_cm",
         y="Trees per ha",

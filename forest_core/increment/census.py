@@ -16,10 +16,12 @@ from forest_core.increment.visits import check_basal_area
 from forest_core.increment.wide import pair_wide
 from forest_core.tables.checked import CheckedTable
 from forest_core.tables.identity import unit_numbers
+from forest_core.tables.raw import name_rows
 from forest_core.tables.status import require_meaning
 
 SURVIVORS, DEATHS, REMOVALS, RECRUITS = "Survivors", "Deaths", "Harvested or out of sample", "Recruits"
 EXCLUDED, CLOSING = "Excluded", "Rows that only close a period"
+MISMATCHED_RATIO, MISMATCHED_SHARE, MISMATCHED_TREES = 0.85, 0.08, 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +46,7 @@ def take_census(table: CheckedTable, settings: IncrementSettings) -> Census:
     table, pairs, standing = (pair_long if is_long(table) else pair_wide)(table, settings)
     pairs = pairs.sort_values(["visit", "tree_number", "dbh_cm"], ignore_index=True)
     pairs["increment_cm_year"] = (pairs["dbh_end_cm"] - pairs["dbh_cm"]) / pairs["interval_years"]
+    _refuse_mismatched_trees(table, pairs, settings)
     table, pairs = settle_losses(table, pairs, is_tallied(pairs["dbh_cm"], settings), settings.missing_trees)
     table, pairs = _settle_fates(table, pairs, settings)
     survivors = pairs[pairs["fate"] == SURVIVORS]
@@ -69,6 +72,20 @@ def take_census(table: CheckedTable, settings: IncrementSettings) -> Census:
 
 def is_tallied(dbh_cm: pd.Series, settings: IncrementSettings) -> pd.Series:
     return dbh_cm.round(DECIMALS) >= settings.min_dbh_cm
+
+
+def _refuse_mismatched_trees(table: CheckedTable, pairs: pd.DataFrame, settings: IncrementSettings) -> None:
+    """Where rows pair different trees, leaving out only those that shrink would multiply the growth."""
+    growth = pairs["increment_cm_year"][is_tallied(pairs["dbh_cm"], settings)].dropna()
+    thinner = pairs["dbh_end_cm"] < MISMATCHED_RATIO * pairs["dbh_cm"]
+    shrunk = pairs.loc[growth.index[(growth < settings.min_increment_cm_year) & thinner[growth.index]], "row"]
+    if len(shrunk) >= max(MISMATCHED_TREES, MISMATCHED_SHARE * len(growth)):
+        raise InputError(
+            f"{len(shrunk) / len(growth):.0%} of the trees are far thinner at the next measurement "
+            f"({name_rows(shrunk[shrunk != NO_ROW])}), so these are hardly the same trees. Check that trees were not "
+            "renumbered, that no column was sorted alone or swapped, and that every date has the same unit. If the "
+            "values are right, lower `min_increment_cm_year`."
+        )
 
 
 def _settle_fates(

@@ -20,6 +20,7 @@ from forest_core.tables.checked import CheckedTable
 from forest_core.tables.identity import drop_repeats
 
 PARTIAL_SHARE, PARTIAL_TREES = 0.2, 5  # a visit that misses more than this share, and this many trees, is partial
+SHORTEST_GAP_YEARS = 0.2  # a label that recurs sooner is a repeat within one census
 STACKED_ODDS = 2  # how much more often `dbh_end` must be nearer to the next date's DBH than to its own
 
 
@@ -32,7 +33,7 @@ def is_long(table: CheckedTable) -> bool:
     rows = table.rows.sort_values("date_year", kind="stable")
     later = rows.groupby("tree_number")[["dbh_cm", "date_year"]].shift(-1)
     gap_years = later["date_year"] - rows["date_year"]
-    recurs = gap_years > 0
+    recurs = gap_years > SHORTEST_GAP_YEARS
     if table.has("interval"):  # periods with a pause between them prove nothing
         recurs &= ~(gap_years > 1.5 * rows["interval_years"])
     if recurs.sum() <= len(rows) / 4 and (table.has("interval") or recurs.sum() < MIN_SURVIVORS):

@@ -101,6 +101,12 @@ def test_gross_errors_are_listed_but_still_compete(census_of, plots):
     assert census.survivors.query("plot == 'hand'")["bal_m2_ha"].item() == pytest.approx(pi / 2000 * 3444)
 
 
+def test_renumbered_trees_are_refused(census_of, as_long, plots):
+    long = as_long(plots)
+    with pytest.raises(InputError, match="renumbered"):
+        census_of(long.assign(tree=long.groupby(["plot", "year"]).cumcount() + 1))
+
+
 def test_fast_young_trees_are_not_cut_off(census_of):
     trees = yearly(years=(2000, 2001))
     trees.loc[12:, "dbh_cm"] += 4
