@@ -9,10 +9,10 @@ import pandas as pd
 from benchmarks.measure import Measured, Rows, job, measure, workbench
 from benchmarks.sizes import PAPER_SIZES, simulated_file
 from forest_core.inventory.example import TREES_PER_PLOT
-from forest_core.taper import inventory as taper_inventory
 from forest_core.taper.example import simulate_sections
-from forest_core.volume import inventory as volume_inventory
+from forest_core.taper.inventory import example_tree_list as pines
 from forest_core.volume.example import simulate_felled_trees
+from forest_core.volume.inventory import example_tree_list as eucalypts
 
 CAPPED_AT_2_GB = ["prlimit", f"--data={2 * 2**30}"]
 
@@ -24,10 +24,10 @@ def at_the_limits(folder: Path) -> Rows:
     by_equation = ("volume", folder / "felled.csv", "--set", "models=schumacher_hall")
     by_taper = ("taper", folder / "sections.csv", "--set", "models=kozak_1988", "--set", "breast_height_m=1.2")
     for title, fit, example, trees in [
-        ("Equation to totals", by_equation, volume_inventory.example_tree_list, 1_000_000),
-        ("Equation to totals", by_equation, volume_inventory.example_tree_list, 2_500_000),
-        ("Cutting by priority", by_taper, taper_inventory.example_tree_list, 100_000),
-        ("Cutting by priority", by_taper, taper_inventory.example_tree_list, 2_000_000),
+        ("Equation to totals", by_equation, eucalypts, 1_000_000),
+        ("Equation to totals", by_equation, eucalypts, 2_500_000),
+        ("Cutting by priority", by_taper, pines, 100_000),
+        ("Cutting by priority", by_taper, pines, 2_000_000),
     ]:
         file = _tree_list(example(trees // TREES_PER_PLOT), folder)
         run = measure(workbench(*fit, "--apply", file, *out), repeats=3 if trees <= 1e6 else 1)

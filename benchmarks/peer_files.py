@@ -1,5 +1,7 @@
 """The files on which the product and its peers race: public data where it is at hand, else simulated."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -40,7 +42,7 @@ def stands() -> pd.DataFrame:
 
 
 def increments() -> pd.DataFrame:
-    scbi = {"plot_area_m2": 400, "min_dbh_cm": 10, "dead_codes": "D,G"}
+    scbi: dict[str, Any] = {"plot_area_m2": 400, "min_dbh_cm": 10, "dead_codes": "D,G"}
     source = PUBLIC_DATA / "increment/scbi_wide.csv" if HAS_PUBLIC_DATA else simulate_remeasured_plots(256)
     trees = increment.analyze(source, models="mean", **(scbi if HAS_PUBLIC_DATA else {})).comparison.rows
     plot = np.random.default_rng(0).permutation(trees["unit"].max() + 1)[trees["unit"]]

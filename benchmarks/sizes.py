@@ -26,7 +26,7 @@ REAL_FILES = {
     "volume/lmfor_treevol.csv": "",
     "taper/forestmangr_exfm7.csv": "",
     "increment/fia_ri_tree.csv": "--set dead_codes=2 --set removed_codes=0",
-    "increment/hauersteig_long_mm.csv": "--column dbh=dbh:mm --column dbh_end= --set plot_area_m2=2500",
+    "increment/hauersteig_long_mm.csv": "--column dbh=dbh:mm --set plot_area_m2=2500",
     "breeding/breedR_douglas.csv": "--column trait=C13",
 }
 

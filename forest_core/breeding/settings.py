@@ -41,12 +41,18 @@ class BreedingSettings(Settings):
         None, "Select for", "Automatic is your first trait, or else volume, at the latest age.", "results"
     )
     selected_share: float = setting(
-        0.2, "Share of families to keep", "0.2 is the best fifth.", "results", ge=0.01, le=1
+        0.2, "Share of families to keep", "0.2 is the best fifth.", "results", ge=0.01, le=1, slider=True
     )
     lower_is_better: bool = setting(False, "Lower is better", "For traits such as a disease score.", "results")
     trees_to_keep: int | None = setting(
         None, "Trees to keep", "If not set, twice as many as the families kept.", "results", ge=1
     )
     max_per_family: int = setting(
-        3, "Most trees from one family", "A lower cap gives up some gain for more diversity.", "results", ge=1, le=30
+        3,
+        "Most trees from one family",
+        "A lower cap gives up some gain for more diversity.",
+        "results",
+        ge=1,
+        le=30,
+        slider=True,
     )

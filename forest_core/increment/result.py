@@ -43,10 +43,10 @@ class IncrementResult(ComparedResult):
 
     @property
     def headlines(self) -> list[Headline]:
-        score = self.comparison.scores.loc[self.comparison.recommended]
+        score = self.comparison.scores.loc[self.model]
         return [
             Headline("Mean growth", f"{self.survivors[RESPONSE].mean():.2f} cm/yr", "In DBH, of the survivors."),
-            Headline("Typical error", f"{score['rmse']:.2f} cm/yr", "Held-out RMSE of the recommended model."),
+            Headline("Typical error", f"{score['rmse']:.2f} cm/yr", "Held-out RMSE of the model in use."),
             Headline(
                 "R²", f"{score['r2']:.2f}", "The share of the differences between held-out trees that it explains."
             ),

@@ -57,7 +57,9 @@ class IncrementSettings(Settings):
     full_sweeps: bool = setting(
         False, "Run the full sweeps", "Eight input combinations, 1 to 30 hidden units and seven shapes. Takes minutes."
     )
-    projection_years: int = setting(10, "Years to grow", "From the last measurement.", "results", ge=1, le=50)
+    projection_years: int = setting(
+        10, "Years to grow", "From the last measurement.", "results", ge=1, le=50, slider=True
+    )
     target_dbh_cm: float = setting(40, "Target DBH (cm)", "Such as the felling diameter.", "results", ge=1)
     with_deaths: bool = setting(True, "Let trees die", "At the rates fitted to the file's own deaths.", "results")
     apply_plot_area_m2: float | None = setting(

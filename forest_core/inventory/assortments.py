@@ -97,11 +97,9 @@ class Assortments(Inventory):
         by_size = np.argsort(self.live["dbh_cm"].to_numpy(), stable=True)
         return int(self.data.rows["row"][self.live.index[by_size[len(by_size) * 9 // 10]]])
 
-    @cached_property
-    def trees(self) -> pd.DataFrame:
-        parts = self.stem_parts.iloc[self.stem].set_axis(self.data.rows["row"][self.live.index])
-        trees = Inventory.trees.func(self)
-        return trees.join(parts.reindex(trees["row"], fill_value=0.0).set_axis(trees.index))
+    def _tree_rows(self) -> pd.DataFrame:
+        parts = self.stem_parts.iloc[self.stem].set_axis(self.live.index)
+        return super()._tree_rows().join(parts.reindex(self.data.rows.index, fill_value=0.0))
 
     @property
     def answer(self) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 import pandas as pd
@@ -68,7 +69,8 @@ class NestedCurves:
         x, y = self.curve.x(dbh_cm), self.curve.y(dbh_cm, height_m, self.breast_height_m)
         if np.ptp(x) == 0:
             raise FitError("every tree with a height has the same DBH")
-        lines, residual, prior = {}, y, 0.0
+        lines: dict[str, np.ndarray] = {}
+        residual, prior = y, 0.0
         for level, groups in self.levels.items():
             group = table[level].to_numpy()
             count = np.bincount(group, minlength=groups)
@@ -93,13 +95,14 @@ class FittedCurves:
     def predict(self, table: pd.DataFrame, depth: int | None = None) -> np.ndarray:
         """`depth` stops at that many levels."""
         curve, hb, dbh_cm = self.model.curve, self.model.breast_height_m, table["dbh_cm"].to_numpy()
-        intercept, slope = sum(lines[:, table[level].to_numpy()] for level, lines in list(self.lines.items())[:depth])  # type: ignore[misc]
+        levels = list(self.lines)[:depth]
+        intercept, slope = reduce(np.add, (self.lines[level][:, table[level].to_numpy()] for level in levels))
         height_m = curve.height_m(dbh_cm, intercept + slope * curve.x(dbh_cm), hb)
         return np.clip(self.bias_correction * height_m, hb + 0.1, self.tallest_m)
 
     def depths(self, table: pd.DataFrame) -> np.ndarray:
         """For each tree, the number of the narrowest level at which its group has a line of its own."""
-        has_own = [lines.any(axis=0)[table[level].to_numpy()] for level, lines in self.lines.items()]
+        has_own = [lines[:, table[level].to_numpy()].any(axis=0) for level, lines in self.lines.items()]
         return np.max([(depth + 1) * own for depth, own in enumerate(has_own)], axis=0).clip(min=1)
 
 

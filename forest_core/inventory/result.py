@@ -107,7 +107,10 @@ class Inventory(Result):
 
     @cached_property
     def trees(self) -> pd.DataFrame:
-        return self.data.rows.filter(TREE_COLUMNS).sort_values("row", ignore_index=True)
+        return self._tree_rows().sort_values("row", ignore_index=True)
+
+    def _tree_rows(self) -> pd.DataFrame:
+        return self.data.rows.filter(TREE_COLUMNS)
 
     @property
     def answer(self) -> str:

@@ -61,7 +61,8 @@ def tree_volumes(table: CheckedTable, calibration: Calibration, seed: int) -> Tr
 
 def _estimate_heights(table: CheckedTable, breast_height_m: float, seed: int) -> HeightEstimates:
     live = table.rows[table.rows["is_live"]]
-    trees, keys = live[["row", "dbh_cm", "height_m"]].assign(file=0), []
+    trees = live[["row", "dbh_cm", "height_m"]].assign(file=0)
+    keys: list[str] = []
     for level, column in {"stratum": "stratum", "stand": "stand", "plot": "plot_number"}.items():
         if table.has(level):
             keys = [*keys, *(["site"] if level == "stand" and table.has("site") else []), column]
