@@ -31,7 +31,7 @@ class Intake:
     schema: Schema
     example: Callable[[], pd.DataFrame]  # simulated, and the template too
     max_rows: int = MAX_ROWS_TO_FIT
-    expected: Columns = field(default_factory=dict)  # the fitted file's columns that this one should repeat
+    fitted: Columns = field(default_factory=dict)  # for a second file: the columns of the first
 
     def read(self, source: Source, options: FileOptions) -> RawTable:
         table = read_table(source, options, partial(suitability, self.schema))
@@ -43,14 +43,16 @@ class Intake:
         return table
 
     def columns(self, table: RawTable, given: GivenColumns | None = None) -> Columns:
-        """Inputs and strata that the fitted file had are looked for under the same headers."""
+        """A second file is searched for the inputs and strata of the first."""
         chosen = dict(given or {})
-        for name, columns in self.expected.items():
-            found = [find_header(column.header, table) or find_synonym(column.header, table) for column in columns]
-            if name not in chosen and all(found):
-                guessed = map_columns(self.schema, table, chosen).get(name, ())
+        for name in (
+            {"input", "stratum"} & self.fitted.keys() & {one.role.name for one in self.schema.fields} - chosen.keys()
+        ):
+            found = [find_header(one.header, table) or find_synonym(one.header, table) for one in self.fitted[name]]
+            if all(found):
+                guessed = map_columns(self.schema, table, given).get(name, ())
                 chosen[name] = [*(column.header for column in guessed), *map(str, found)]
-        return map_columns(self.schema, table, chosen)
+        return map_columns(self.schema, table, chosen, self.fitted)
 
     def check(self, table: RawTable, columns: Columns) -> CheckedTable:
         return check_table(self.schema, table, columns)
@@ -65,9 +67,7 @@ class Application(Generic[OwnResult]):
     run: Callable[[OwnResult, CheckedTable], Result]
 
     def intake(self, result: OwnResult) -> Intake:
-        repeated = {"input", "stratum"} & {field.role.name for field in self.schema.fields}
-        expected = {name: columns for name, columns in result.data.columns.items() if name in repeated}
-        return Intake(self.schema, self.example, MAX_ROWS_TO_APPLY, expected)
+        return Intake(self.schema, self.example, MAX_ROWS_TO_APPLY, result.data.columns)
 
     def apply(self, result: OwnResult, table: CheckedTable) -> OwnResult:
         return replace(result, applied=self.run(result, table))

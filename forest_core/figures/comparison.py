@@ -5,10 +5,8 @@ import plotly.graph_objects as go
 
 from forest_core.comparison.metrics import percent_errors
 from forest_core.comparison.outcome import Comparison
-from forest_core.comparison.uncertainty import RatioIntervals
 from forest_core.figures.chart import (
     Chart,
-    band,
     chart,
     guide,
     identify,
@@ -62,8 +60,7 @@ def leaderboard(comparison: Comparison) -> Chart:
     )
 
 
-def observed_against_predicted(comparison: Comparison, key: str, band_level: float | None = None) -> Chart:
-    """`band_level` adds a prediction band, for responses that are sizes."""
+def observed_against_predicted(comparison: Comparison, key: str) -> Chart:
     observed, predicted = comparison.observed, comparison.held_out[key].to_numpy()
     shown, thinned = thin(predicted - observed)
     colour, span = model_colour(comparison, key), [predicted.min(), predicted.max()]
@@ -71,10 +68,6 @@ def observed_against_predicted(comparison: Comparison, key: str, band_level: flo
         points(predicted[shown], observed[shown], identify(comparison.rows.iloc[shown]), colour),
         guide(span, span),
     ]
-    if band_level:
-        sizes = np.linspace(max(span[0], 0), span[1], 100)
-        traces.insert(0, band(sizes, *RatioIntervals.of(observed, predicted, band_level).around(sizes), colour))
-        thinned = f" The band holds {band_level:.0%} of the measurements.{thinned}"
     unit = unit_of(comparison.response)
     return chart(
         f"Measured against predicted: {comparison.labels[key]}",

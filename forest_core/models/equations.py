@@ -18,6 +18,15 @@ def design_matrix(terms: Terms, table: pd.DataFrame) -> np.ndarray:
     return np.column_stack([np.broadcast_to(np.asarray(term, dtype=float), len(table)) for term in terms(table)])
 
 
+def typed_estimates(name: str, parameters: Sequence[str], typed: Sequence[float]) -> np.ndarray:
+    if len(typed) != len(parameters):
+        raise InputError(
+            f"{name} has the coefficients {', '.join(parameters)}, but `current_coefficients` holds {len(typed)} "
+            "numbers. With decimal commas, put semicolons between them."
+        )
+    return np.array(typed, dtype=float)
+
+
 @dataclass(frozen=True, kw_only=True)
 class Equation:
     key: str
@@ -34,12 +43,9 @@ class Equation:
 
     def given(self, estimates: Sequence[float]) -> "FittedEquation":
         """The equation with published or typed-in coefficients."""
-        if len(estimates) != len(self.parameters):
-            raise InputError(
-                f"{self.name} has the coefficients {', '.join(self.parameters)}, but `current_coefficients` holds "
-                f"{len(estimates)} numbers. With decimal commas, put semicolons between them."
-            )
-        return FittedEquation(self, np.array(estimates, dtype=float), np.full(len(estimates), np.nan))
+        return FittedEquation(
+            self, typed_estimates(self.name, self.parameters, estimates), np.full(len(estimates), np.nan)
+        )
 
     def _require_rows(self, table: pd.DataFrame) -> None:
         if len(table) <= len(self.parameters):

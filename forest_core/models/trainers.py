@@ -7,9 +7,6 @@ from sklearn.ensemble import RandomForestRegressor
 from sklearn.svm import NuSVR
 from xgboost import XGBRegressor
 
-from forest_core.models.contract import Trained, Trainer
-from forest_core.models.splits import validation_rows
-
 
 @dataclass(frozen=True)
 class NuSvr:
@@ -59,19 +56,3 @@ class Boosting:
             random_state=seed,
             n_jobs=1,
         ).fit(inputs, response)
-
-
-@dataclass(frozen=True)
-class BestOf:
-    """Trains the candidate that does best on a part of the training units."""
-
-    candidates: tuple[Trainer, ...]
-
-    def train(self, inputs: np.ndarray, response: np.ndarray, units: np.ndarray, seed: int) -> Trained:
-        held = validation_rows(units, seed, parts=3)
-
-        def error(candidate: Trainer) -> float:
-            trained = candidate.train(inputs[~held], response[~held], units[~held], seed)
-            return float(np.mean((trained.predict(inputs[held]) - response[held]) ** 2))
-
-        return min(self.candidates, key=error).train(inputs, response, units, seed)

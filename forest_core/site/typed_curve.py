@@ -18,11 +18,6 @@ def typed_curve(rows: pd.DataFrame, settings: SiteSettings) -> SiteCurve | None:
     months_per_age_unit = 12 if settings.current_age_unit == "years" else 1
     if form is SCHUMACHER and len(estimates) == 1:  # b0 cancels out of a site index, so the data may set it
         estimates = (np.mean(np.log(rows[HEIGHT]) - estimates[0] * months_per_age_unit / rows[AGE]), *estimates)
-    if len(estimates) != len(form.parameters):
-        raise InputError(
-            f"{form.name} has the coefficients {', '.join(form.parameters)}, and `current_coefficients` holds "
-            f"{len(estimates)}. Type them in that order, or choose another `current_equation`."
-        )
     curve = SiteCurve(form.given(estimates), months_per_age_unit)
     age_months = settings.index_age
     site_index_m = curve.site_index_m(rows, age_months)

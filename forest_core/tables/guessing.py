@@ -17,8 +17,10 @@ GivenColumns = Mapping[str, str | Sequence[str] | None]
 LETTER_RANK = 1000
 
 
-def map_columns(schema: Schema, table: RawTable, given: GivenColumns | None = None) -> Columns:
-    """The given columns, and guesses for every other role."""
+def map_columns(
+    schema: Schema, table: RawTable, given: GivenColumns | None = None, earlier: Columns | None = None
+) -> Columns:
+    """The given columns, and guesses for every other role. `earlier` are those of another file of this user."""
     chosen = {name: _parse(texts, schema.field(name), table) for name, texts in (given or {}).items()}
     taken = {column.header for name, columns in chosen.items() if name != INPUT.name for column in columns}
     for name, column in _matching_layout(schema, table).items():
@@ -26,7 +28,7 @@ def map_columns(schema: Schema, table: RawTable, given: GivenColumns | None = No
             chosen[name] = (column,)
     chosen |= _guess_headers(schema, table, chosen)
     ordered = {field.role.name: chosen[field.role.name] for field in schema.fields if chosen.get(field.role.name)}
-    return _settle_units(schema, table, ordered)
+    return _settle_units(schema, table, ordered, earlier or {})
 
 
 def suitability(schema: Schema, table: RawTable) -> int:
@@ -134,7 +136,7 @@ def stated_unit(field: Field, header: str, table: RawTable) -> str | None:
     return written or implied or None
 
 
-def _settle_units(schema: Schema, table: RawTable, columns: Columns) -> Columns:
+def _settle_units(schema: Schema, table: RawTable, columns: Columns, earlier: Columns) -> Columns:
     settled, unstated = dict(columns), set()
     for name, (column, *_) in columns.items():
         field = schema.field(name)
@@ -143,10 +145,12 @@ def _settle_units(schema: Schema, table: RawTable, columns: Columns) -> Columns:
         unit = stated_unit(field, column.header, table)
         if unit is None:
             unstated.add(name)
-            is_usual = _is_usual(table.numbers(column.header).values, field.role.usual)
-            unit = (
-                field.role.unit if is_usual and not (field.doubts_unit and field.doubts_unit(table, columns)) else None
+            is_doubtful = (
+                not _is_usual(table.numbers(column.header).values, field.role.usual)
+                or any(one.header == column.header and one.unit != field.role.unit for one in earlier.get(name, ()))
+                or (field.doubts_unit is not None and field.doubts_unit(table, columns))
             )
+            unit = None if is_doubtful else field.role.unit
         settled[name] = (Column(column.header, unit if unit in field.role.units else None),)
 
     for proportion in schema.proportions:

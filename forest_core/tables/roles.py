@@ -112,7 +112,7 @@ BARK = _measure(
 HEIGHT = _measure(
     "height",
     "Total height",
-    "totalheight ht th htotal htot alturatotal atot toth treeheight altura alt H",
+    "totalheight ht th tht htotal htot alturatotal atot toth treeheight altura alt H",
     LENGTH,
     plausible=(0.1, 120),
     usual=(0.5, 60),

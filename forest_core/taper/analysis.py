@@ -5,7 +5,7 @@ from dataclasses import replace
 from forest_core.analysis.definition import Analysis, Application, Intake
 from forest_core.comparison.contest import compare
 from forest_core.comparison.folds import choose_folds
-from forest_core.inventory.tree_list import TREE_LIST
+from forest_core.inventory.schema import TREE_LIST
 from forest_core.tables.checked import CheckedTable
 from forest_core.taper.accuracy import Accuracy
 from forest_core.taper.bark import Bark

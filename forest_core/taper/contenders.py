@@ -8,7 +8,6 @@ import pandas as pd
 
 from forest_core.comparison.contest import select_contenders
 from forest_core.comparison.outcome import Contender
-from forest_core.errors import InputError
 from forest_core.models.contract import Fitted, Model, Trainer
 from forest_core.models.learners import Corrected, Learner
 from forest_core.models.network import Network
@@ -67,13 +66,7 @@ def equation_under(settings: TaperSettings, key: str) -> TaperEquation:
 
 
 def current_equation(settings: TaperSettings) -> FittedTaperEquation:
-    equation, typed = equation_under(settings, settings.current_equation), settings.current_coefficients
-    if len(typed) != len(equation.parameters):
-        raise InputError(
-            f"{equation.name} has the coefficients {', '.join(equation.parameters)}, but `current_coefficients` holds "
-            f"{len(typed)} numbers. With decimal commas, put semicolons between them."
-        )
-    return equation.given(typed)
+    return equation_under(settings, settings.current_equation).given(settings.current_coefficients)
 
 
 def contenders(table: CheckedTable, settings: TaperSettings) -> list[Contender]:

@@ -10,6 +10,7 @@ from statsmodels.regression.linear_model import OLS
 from statsmodels.tools.numdiff import approx_fprime
 
 from forest_core.errors import FitError
+from forest_core.models.equations import typed_estimates
 
 RESPONSE = "section_diameter_cm"
 MAX_STEPS = 100
@@ -57,7 +58,7 @@ class TaperEquation:
 
     def given(self, estimates: Sequence[float]) -> "FittedTaperEquation":
         """With published or typed-in coefficients."""
-        return FittedTaperEquation(self, np.array(estimates, dtype=float))
+        return FittedTaperEquation(self, typed_estimates(self.name, self.parameters, estimates))
 
 
 @dataclass(frozen=True, eq=False)

@@ -41,7 +41,7 @@ class TaperResult(ComparedResult):
 
     @property
     def headlines(self) -> list[Headline]:
-        errors = self.accuracy.stem_errors.set_index("model").loc[self.comparison.recommended]
+        errors = self.accuracy.stem_errors.set_index("model").loc[self.model]
         return [
             Headline("Diameter error", f"{errors['diameter_rmse_cm']:.2f} cm", "Held-out RMSE, over all sections."),
             Headline("Volume error", f"{errors['volume_rmse_percent']:.1f}%", "Held-out RMSE of one stem's volume."),
@@ -52,8 +52,6 @@ class TaperResult(ComparedResult):
     @property
     def notes(self) -> list[str]:
         notes = super().notes
-        if "current" in self.comparison.fitted:
-            notes.append("Your equation is used as typed. If it was fitted on these same trees, its score flatters it.")
         if self.data.has("bark") and not self.bark:
             notes.append(f"{self.data.describe('bark')} covers too little of the stems to give profiles under bark.")
         fits = {key: self._profile(key).fitted for key in self.comparison.fitted}

@@ -16,7 +16,7 @@ SCHEMA = Schema(
         Field(roles.HEIGHT, required=True, blank_allowed=True),
         Field(roles.SECTION_HEIGHT, required=True),
         Field(roles.SECTION_DIAMETER, required=True),
-        Field(roles.BARK, blank_allowed=True),
+        Field(roles.BARK, blank_allowed=True, forgiving=True),
         Field(roles.INPUT),
     ),
     proportions=(SLENDERNESS, BARK_SHARE),

@@ -10,6 +10,7 @@ from forest_core.inventory.geometry import cross_section_m2, smalian_volumes_m3
 from forest_core.inventory.sections import check_sections
 from forest_core.tables.checked import CheckedTable
 from forest_core.tables.identity import report_repeated_trees
+from forest_core.tables.roles import DBH, HEIGHT, VOLUME
 from forest_core.volume.equations import EQUATIONS
 from forest_core.volume.settings import VolumeSettings
 
@@ -53,7 +54,10 @@ def _check_tree_rows(table: CheckedTable, settings: VolumeSettings) -> CheckedTa
         raise InputError(
             "Bark, stump and tip settings are for section measurements. This file has volumes: turn them off."
         )
-    table = table.exclude(table.rows["volume_m3"].isna(), f"{table.describe('volume')} is missing", "Fill it in.")
+    for role in (DBH, HEIGHT, VOLUME):
+        if table.has(role.name):
+            remedy = "Fill it in, or do not use this column." if role is HEIGHT else "Fill it in."
+            table = table.exclude(table.rows[role.column].isna(), f"{table.describe(role.name)} is missing", remedy)
     return report_repeated_trees(table)
 
 

@@ -79,7 +79,7 @@ def mapped_file(
     found = {name: texts for name, texts in saved.items() if _all_present(name, texts, table)}
     if lost := [text for name, texts in saved.items() if name not in found for text in texts]:
         st.warning(plain(f"The recipe names columns that this file lacks: {', '.join(lost)}. Check the columns below."))
-    key = fingerprint(table.digest, table.options, found, intake.expected)
+    key = fingerprint(table.digest, table.options, found, intake.fitted)
     guessed = remember(f"{slot}.guess", key, lambda: intake.columns(table, found))
     scope = f"{slot}.{fingerprint(table.headers, guessed, defaults)}"  # a corrected file keeps the user's choices
     lacks_unit = any(ROLES[name].units and not mapped[0].unit for name, mapped in guessed.items())

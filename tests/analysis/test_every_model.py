@@ -15,7 +15,7 @@ from forest_core.volume.example import simulate_felled_trees
 FILES = {
     "site": lambda: simulate_stands(60),
     "volume": lambda: simulate_felled_trees(200).drop(columns="project"),
-    "taper": lambda: simulate_sections(36),
+    "taper": lambda: simulate_sections(26),
     "increment": lambda: simulate_remeasured_plots(8),
     "breeding": lambda: simulate_progeny_trial(12, 3, 3).query("age_years == 3"),
 }

@@ -76,9 +76,8 @@ def test_bad_files_get_a_message_and_a_sheet_can_be_chosen(user, tmp_path):
         TREES.to_excel(workbook, sheet_name="North", index=False)
         TREES.head(40).to_excel(workbook, sheet_name="South", index=False)
     assert "North, South" in user.upload(tmp_path / "two.xlsx").problems
-    assert (
-        "The first rows of 40" in user.click("File options").choose("Sheet", "South").unfold("Columns and units").text
-    )
+    user.click("File options").choose("Sheet", "South").click("File options")
+    assert "The first rows of 40" in user.unfold("Columns and units").text
 
 
 def test_the_page_and_the_command_share_recipes_and_files(user, tmp_path):

@@ -116,6 +116,12 @@ def test_a_slipped_dbh_is_left_out_and_codes_of_another_file_are_no_answer():
         inventory(BY_HAND, dead_codes="dead")
 
 
+def test_a_header_that_meant_inches_in_the_felled_trees_is_not_taken_as_cm():
+    felled = FELLED.rename(columns={"dbh_cm": "DBH"}).eval("DBH = DBH / 2.54")
+    with pytest.raises(InputError, match="unit of `dbh`"):
+        volume.analyze(felled, {"dbh": "DBH:in"}, apply=felled[["DBH"]], models="husch")
+
+
 def test_unseen_strata_and_sizes_are_marked_and_their_share_is_given():
     felled = FELLED.assign(clone=np.where(np.arange(len(FELLED)) % 2, "A", "B"))
     trees = pd.DataFrame({"clone": ["a", "Z", "B"], "dbh": [15, 15, 60], "height": [22, 22, 40]})

@@ -71,14 +71,14 @@ def test_what_cannot_be_told_is_asked(text, given, words):
 
 
 def test_every_row_is_used_or_listed_with_its_reason():
-    table = check("plot,dbh,volume\n1,20,0.4\n1,5005,0.4\n\n2,2O,0.4\n2,,0.4\n,20,0.4\n3,21,0.45\nTotal,,2.45\n")
+    table = check("plot,dbh,volume\n1,20,0.4\n1,5005,0.4\n\n2,2O,0.4\n2,0,0.4\n,20,0.4\n3,21,0.45\nTotal,,2.45\n")
     reasons = table.excluded.set_index("row")["reason"]
 
     assert sorted([*table.rows["row"], *reasons.index]) == [2, 3, 5, 6, 7, 8, 9]
     assert reasons.to_dict() == {
         3: "DBH (“dbh”) is outside 0.1 to 400 cm",
         5: "DBH (“dbh”) is not a number",
-        6: "DBH (“dbh”) is missing",
+        6: "DBH (“dbh”) is outside 0.1 to 400 cm",
         7: "Plot (“plot”) is missing",
         9: "this is a row of totals or means",
     }
