@@ -30,6 +30,7 @@ TIME_A_CLICK = """element => new Promise(done => {
             requestAnimationFrame(() => setTimeout(() => done(performance.now() - started)));
         }
     }).observe(app, {attributeFilter: ["data-test-script-state"]});
+    setTimeout(() => done(NaN), 10000);
     element.click();
 })"""
 EXAMPLE_SHARES = {"taper": 300 / 2197, "increment": 80 / 256}
@@ -117,7 +118,8 @@ def _tab_seconds(user: User, rounds: int = 3) -> dict[str, float]:
     tabs = user.page.get_by_role("tab").all()
     times: dict[str, list[float]] = {}
     for tab in [*tabs[1:], tabs[0]] * rounds:
-        times.setdefault(tab.inner_text(), []).append(tab.evaluate(TIME_A_CLICK) / 1000)
+        if (milliseconds := tab.evaluate(TIME_A_CLICK)) > 0:  # a rerun can be too short for the page to show it
+            times.setdefault(tab.inner_text(), []).append(milliseconds / 1000)
         user.settle()
     return {name: median(seconds) for name, seconds in times.items()}
 

@@ -35,7 +35,9 @@ def show_results() -> None:
             "Classes": lambda: views.show_classes(result),
             "Curves": lambda: views.show_curves(result),
             "Map": (lambda: views.show_map(result, mapped)) if mapped else None,
+            "Variables": (lambda: views.show_planes(result, mapped)) if mapped else None,
             "Agreement": (lambda: views.show_agreement(result)) if mapped else None,
+            "Map quality": (lambda: views.show_map_quality(result, mapped)) if mapped else None,
             "Diagnostics": (lambda: views.show_diagnostics(result)) if mapped or result.unit_fits is not None else None,
         },
     )

@@ -32,6 +32,9 @@ def show_errors(result: VolumeResult) -> None:
         comparison_figures.observed_against_predicted(result.comparison, result.model),
         comparison_figures.errors_along(result.comparison, result.model, "dbh_cm", percent=True),
     )
+
+
+def show_spread(result: VolumeResult) -> None:
     by_stratum = [figures.errors_by_stratum(result)] if result.data.has("stratum") else []
     show_charts(figures.error_histogram(result), *by_stratum)
     show_table(result.residual_shares, "residual_shares", result.labels, "Percent errors of every model")
@@ -105,6 +108,7 @@ def show_results() -> None:
         {
             "Leaderboard": lambda: show_leaderboard(result.comparison),
             "Errors": lambda: show_errors(result),
+            "Spread": lambda: show_spread(result),
             "Equations": lambda: show_equations(result),
             "Volume table": lambda: show_volume_table(result),
             "As published": (lambda: show_published(result)) if settings.published else None,

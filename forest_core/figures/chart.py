@@ -13,7 +13,7 @@ from plotly.offline import get_plotlyjs
 from forest_core.figures.palette import GREY, SERIES, faded
 from forest_core.tables.names import readable
 
-MAX_POINTS = 2500  # drawn as SVG, because a browser keeps only a few WebGL charts alive
+MAX_POINTS = 1000  # more are slow as SVG, and a browser keeps only a few WebGL charts alive
 LABEL_COLUMNS = ("site", "stand", "plot", "stratum", "family", "block", "species", "tree")
 AXIS = {"automargin": True, "zeroline": False, "gridcolor": faded(GREY)}
 TEMPLATE = {"layout": {"colorway": SERIES}}

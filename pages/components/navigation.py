@@ -22,19 +22,28 @@ _importing = threading.Lock()
 
 
 def open_page() -> None:
-    st.set_page_config("Forest Workbench", str(MARK), layout="wide")
-    st.logo(str(LOGO), size="large", icon_image=str(MARK))
+    st.set_page_config("Forest Workbench", layout="wide")
     st.html(STYLE)
     page = _navigate()
+    if page.url_path:
+        _draw_frame()
+        _import_analyses()
+        page.run()
+    else:
+        page.run()  # first, because drawing any image makes Streamlit load NumPy and Pillow
+        _draw_frame()
+        _import_in_background()
+
+
+def _draw_frame() -> None:
     st.sidebar.toggle(
         "CSVs with ; and decimal commas",
         key=SEMICOLONS,
         help="For Excel in Portuguese, Spanish, German and many other languages.",
+        persist_state="session",
     )
-    if page.url_path:
-        _import_analyses()
-    page.run()
-    _import_in_background()
+    st.set_page_config(page_icon=str(MARK))
+    st.logo(str(LOGO), size="large", icon_image=str(MARK))
 
 
 def ensure_navigation() -> None:

@@ -70,8 +70,14 @@ def show_map(result: SiteResult, mapped: Mapped) -> None:
             f"Of the {len(mapped.panel.maps)} maps, this one is closest to their vote. "
             f"A {result.level} near a border can be voted into the class next door."
         )
-    st.markdown("**Each variable across the map**")
+
+
+def show_planes(result: SiteResult, mapped: Mapped) -> None:
     _show_maps(result, site_maps.component_planes(mapped))
+
+
+def show_map_quality(result: SiteResult, mapped: Mapped) -> None:
+    _show_maps(result, site_maps.diagnostic_maps(mapped, result.level))
 
 
 def show_agreement(result: SiteResult) -> None:
@@ -91,7 +97,6 @@ def show_agreement(result: SiteResult) -> None:
 
 def show_diagnostics(result: SiteResult) -> None:
     if mapped := result.mapped:
-        _show_maps(result, site_maps.diagnostic_maps(mapped, result.level))
         show_charts(site_maps.learning_curves(mapped), site_maps.ward_tree(mapped))
         show_chart(figures.confusion(mapped.discriminant))
         csv_button(lambda: result.tables["lda_confusion"], "lda_confusion", "The matrix as CSV")

@@ -19,8 +19,14 @@ def url(browser):
         yield address
 
 
+@pytest.fixture(scope="session")
+def window(browser):
+    return browser.new_context()
+
+
 @pytest.fixture
-def user(browser, url):
-    visitor = User(browser, url)
+def user(window, url):
+    visitor = User(window, url)
     yield visitor
-    visitor.page.context.close()
+    visitor.page.close()
+    window.set_offline(False)

@@ -52,9 +52,10 @@ class User:
     """One visitor, with a session of their own."""
 
     def __init__(self, browser, url, width=1366, height=900, dark=False):
-        self.url = url
-        viewport = {"width": width, "height": height}
-        self.page = browser.new_context(viewport=viewport, color_scheme="dark" if dark else "light").new_page()
+        """`browser` can be a context too, whose pages share its cache and so open faster."""
+        self.url, self.page = url, browser.new_page()
+        self.page.set_viewport_size({"width": width, "height": height})
+        self.page.emulate_media(color_scheme="dark" if dark else "light", reduced_motion="reduce")
         self.page.set_default_timeout(PATIENCE_MS)
 
     def open(self, path=""):
@@ -72,7 +73,7 @@ class User:
         self.page.evaluate(
             """async () => {
                 const busy = () => document.querySelector("[data-test-script-state=running], [data-stale=true]");
-                for (let quiet = 0, tries = 0; quiet < 8 && tries < 2400; tries++) {
+                for (let quiet = 0, tries = 0; quiet < 7 && tries < 2400; tries++) {
                     await new Promise(done => setTimeout(done, 50));
                     quiet = busy() ? 0 : quiet + 1;
                 }

@@ -18,15 +18,23 @@ AS_ON_COMMUNITY_CLOUD = [
 
 
 @pytest.mark.parametrize("entry", CATALOG.values(), ids=CATALOG)
-def test_a_deep_link_to_a_cold_server_opens_the_example_inside_the_app(browser, entry):
+def test_a_deep_link_to_a_cold_server_opens_the_page_inside_the_app(browser, entry):
     with serve(AS_ON_COMMUNITY_CLOUD) as (url, _):
-        user = User(browser, url).open(entry.page).wait_for_results()
+        user = User(browser, url)
+        user.page.goto(f"{url}/{entry.page}")
+        user.page.get_by_text("2. Settings").wait_for()
         links = user.page.get_by_test_id("stSidebarNav").get_by_role("link").all_inner_texts()
 
         assert [link.strip() for link in links] == ["Home", *(one.title for one in CATALOG.values())]
-        assert "simulated example" in user.text
         assert "25MB per file" in user.text
         user.page.context.close()
+
+
+@pytest.mark.parametrize("entry", CATALOG.values(), ids=CATALOG)
+def test_each_page_opens_on_the_results_of_its_example(user, entry):
+    user.open(entry.page).wait_for_results()
+    assert "simulated example" in user.text
+    assert user.page.get_by_test_id("stMetric").count() >= 3
 
 
 def test_the_home_page_says_what_each_analysis_answers_and_needs(user):

@@ -111,7 +111,7 @@ def test_users_text_stays_text_and_nothing_leaves_this_computer(user, url, tmp_p
     user.page.on("request", lambda request: requests.append(request.url))
 
     user.open("volume_shootout").upload(saved(trees, tmp_path / "awkward.csv")).unfold("Columns and units")
-    user.choose("Stratum", header).run().tab("Errors")
+    user.choose("Stratum", header).run().tab("Spread")
     assert f"Stratum: {header}" in user.text
     assert "![a](h*x*" in user.text
     assert set(awkward) <= set(user.page.locator(".ytick text").all_text_contents())

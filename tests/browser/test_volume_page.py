@@ -18,7 +18,12 @@ def test_upload_runs_to_the_numbers_that_python_gives(user, tmp_path):
     assert user.figure("Typical error") == expected.headlines[0].value
     leaderboard = pd.read_csv(io.BytesIO(user.download("leaderboard.csv")))
     assert list(leaderboard["rmse"]) == pytest.approx(list(expected.tables["leaderboard"]["rmse"]))
-    for tab, words in [("Errors", "Errors by stratum"), ("Equations", "EXP("), ("Volume table", "DBH runs down")]:
+    for tab, words in [
+        ("Errors", "Errors by DBH"),
+        ("Spread", "Errors by stratum"),
+        ("Equations", "EXP("),
+        ("Volume table", "DBH runs down"),
+    ]:
         assert words in user.tab(tab).text
 
 

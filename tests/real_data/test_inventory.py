@@ -4,6 +4,8 @@ import pytest
 
 from forest_core import volume
 
+pytestmark = pytest.mark.xdist_group("finnish")
+
 
 @pytest.fixture(scope="module")
 def finnish(data):
