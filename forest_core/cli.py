@@ -1,6 +1,7 @@
 """Opens the app, or runs an analysis without a browser."""
 
 import argparse
+import gc
 import os
 import runpy
 import sys
@@ -14,6 +15,7 @@ from forest_core.app_folder import app_folder
 from forest_core.tables.limits import MAX_FILE_MB
 
 if TYPE_CHECKING:
+    from forest_core.analysis.definition import Analysis
     from forest_core.analysis.result import Result
     from forest_core.export.bundle import Writers
 
@@ -72,23 +74,20 @@ def _open_app(port: int | None) -> None:
 
 
 def _run(arguments: argparse.Namespace) -> None:
+    key = arguments.analysis
+    analysis = _load_quickly(key)
     # Imported here, so that opening the app and `--help` wait for no library.
     from forest_core.export.bundle import result_files
     from forest_core.export.recipe import Recipe, read_recipe
     from forest_core.tables.reading import read_file
 
-    key = arguments.analysis
     recipe = read_recipe(read_file(arguments.recipe), key) if arguments.recipe else Recipe.empty(key)
-    result = (
-        CATALOG[key]
-        .load()
-        .analyze(
-            arguments.file,
-            recipe.columns | _by_role(arguments.column),
-            arguments.apply,
-            recipe.apply_columns | _by_role(arguments.apply_column),
-            settings=recipe.settings | dict(arguments.set),
-        )
+    result = analysis.analyze(
+        arguments.file,
+        recipe.columns | _by_role(arguments.column),
+        arguments.apply,
+        recipe.apply_columns | _by_role(arguments.apply_column),
+        settings=recipe.settings | dict(arguments.set),
     )
     files = result_files(key, result, arguments.semicolons)
     if arguments.report:
@@ -104,6 +103,16 @@ def _run(arguments: argparse.Namespace) -> None:
     if recipe.file_digest not in ("", result.data.digest):
         print("The recipe was made on another file, so the models were fitted again on this one.")
     print(f"Wrote {len(files)} files to {arguments.out}")
+
+
+def _load_quickly(key: str) -> "Analysis":
+    """Libraries live as long as the process, and searching them for garbage takes a fifth of a short run."""
+    gc.disable()
+    try:
+        return CATALOG[key].load()
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def _write(files: "Writers", folder: Path, inputs: list[Path | None]) -> None:

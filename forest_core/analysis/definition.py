@@ -57,6 +57,11 @@ class Intake:
     def check(self, table: RawTable, columns: Columns) -> CheckedTable:
         return check_table(self.schema, table, columns)
 
+    def take(self, source: Source, options: FileOptions, given: GivenColumns | None) -> CheckedTable:
+        """All three steps. The file's text, which is most of the memory, is let go afterwards."""
+        table = self.read(source, options)
+        return self.check(table, self.columns(table, given))
+
 
 @dataclass(frozen=True)
 class Application(Generic[OwnResult]):
@@ -108,15 +113,14 @@ class Analysis(Generic[OwnSettings, OwnResult]):
         chosen = self.parse_settings(values)
         if apply is not None and not self.application:
             raise InputError(f"The {self.key} analysis has nothing to apply to a second file. Leave `apply` out.")
-        table = self.intake.read(source, options)
-        checked = self.intake.check(table, self.intake.columns(table, columns))
+        checked = self.intake.take(source, options, columns)
         result = self.run(self.prepare(checked, chosen), chosen)
         if apply is None or not self.application:
             return result
-        intake = self.application.intake(result)
         try:
-            second = intake.read(apply, apply_options)
-            return self.application.apply(result, intake.check(second, intake.columns(second, apply_columns)))
+            return self.application.apply(
+                result, self.application.intake(result).take(apply, apply_options, apply_columns)
+            )
         except InputError as error:
             raise InputError(f"In the file to apply the result to: {error}") from None
 

@@ -9,14 +9,13 @@ import pandas as pd
 
 from forest_core.analysis.result import Headline
 from forest_core.inventory.calibration import distinct_trees
-from forest_core.inventory.cutting import cut_stems
+from forest_core.inventory.cutting import cut_stems, with_length_and_value
 from forest_core.inventory.result import Inventory
 from forest_core.inventory.settings import EXAMPLE_PRODUCTS, CuttingSettings
 from forest_core.inventory.stems import Stems
 from forest_core.threads import in_parallel
 
 STEMS_AT_ONCE = 5000
-AMOUNTS = ["logs", "volume_m3", "value"]
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -34,11 +33,14 @@ class Assortments(Inventory):
     def _sums(self, weights: np.ndarray, groups: np.ndarray) -> pd.DataFrame:
         """Weighted logs, volume and value of the live trees, by `group` (numbered from 0) and product."""
         parts = []
-        for number, product in enumerate(self.products):
-            logs = self.stem_logs[self.stem_logs["product"] == number].assign(logs=1.0)
-            per_stem = {name: np.bincount(logs["stem"], logs[name], len(self.stem_parts)) for name in AMOUNTS}
-            sums = {name: np.bincount(groups, weights * values[self.stem]) for name, values in per_stem.items()}
-            parts.append(pd.DataFrame({"product": product, **sums}))
+        for number, one in enumerate(self.settings.products):
+            logs = self.stem_logs.loc[self.stem_logs["product"] == number, ["stem", "volume_m3"]]
+            count, volume_m3 = (
+                np.bincount(groups, weights * np.bincount(logs["stem"], each, len(self.stem_parts))[self.stem])
+                for each in (None, logs["volume_m3"])
+            )
+            sums = {"logs": count, "volume_m3": volume_m3, "value": volume_m3 * one.price_per_m3}
+            parts.append(pd.DataFrame({"product": one.product, **sums}))
         table = pd.concat(parts).sort_index(kind="stable").rename_axis("group").reset_index()
         per_ha = {"logs": "logs_per_ha", "volume_m3": "volume_m3_ha", "value": "value_per_ha"}
         return table.rename(columns=per_ha if self.per_area else {})
@@ -75,13 +77,15 @@ class Assortments(Inventory):
         order = np.argsort(row)
         per_stem = np.bincount(self.stem_logs["stem"], minlength=len(self.stem_parts))
         counts, first = per_stem[self.stem[order]], (per_stem.cumsum() - per_stem)[self.stem[order]]
-        position = np.arange(counts.sum()) + np.repeat(first - (counts.cumsum() - counts), counts)
-        logs = self._named(self.stem_logs).iloc[position].reset_index(drop=True)
-        logs.insert(0, "row", np.repeat(row[order].astype(np.int32), counts))
-        return logs
+        position = np.repeat((first - (counts.cumsum() - counts)).astype(np.int32), counts)
+        position += np.arange(len(position), dtype=np.int32)
+        columns = {name: values.to_numpy()[position] for name, values in self.stem_logs.drop(columns="stem").items()}
+        rows = np.repeat(row[order].astype(np.int32), counts)
+        return self._named(pd.DataFrame({"row": rows, **columns}, copy=False))
 
     def _named(self, logs: pd.DataFrame) -> pd.DataFrame:
-        return logs.drop(columns="stem").assign(product=pd.Categorical.from_codes(logs["product"], self.products))
+        names = pd.Categorical.from_codes(logs["product"], self.products)
+        return with_length_and_value(logs, self.settings).assign(product=names)
 
     def one_tree(self, row: int) -> tuple[Stems, pd.DataFrame] | None:
         """The stem and the logs of the live tree in that row of the file."""
@@ -98,8 +102,9 @@ class Assortments(Inventory):
         return int(self.data.rows["row"][self.live.index[by_size[len(by_size) * 9 // 10]]])
 
     def _tree_rows(self) -> pd.DataFrame:
-        parts = self.stem_parts.iloc[self.stem].set_axis(self.live.index)
-        return super()._tree_rows().join(parts.reindex(self.data.rows.index, fill_value=0.0))
+        stem = np.full(len(self.data.rows), -1)  # a gap has none
+        stem[self.live.index] = self.stem
+        return super()._tree_rows().assign(**{name: np.r_[m3, 0][stem] for name, m3 in self.stem_parts.items()})
 
     @property
     def answer(self) -> str:

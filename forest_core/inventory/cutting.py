@@ -110,13 +110,11 @@ def cut_stems(stems: Stems, settings: CuttingSettings) -> tuple[pd.DataFrame, pd
     volumes_m3 = below_end_m3 - below_start_m3
     stem, product = np.nonzero(is_log)[0], plan[is_log]
     logs = {
-        "stem": stem,
-        "product": product,
+        "stem": stem.astype(np.int32),  # there can be ten million logs
+        "product": product.astype(np.int8),
         "start_m": saw.height_m(starts_mm[is_log]).round(3),
-        "length_m": saw.lengths_mm[product] / 1000,
         "small_end_cm": stems.diameter_of(stem, ends_m[is_log]),
         "volume_m3": volumes_m3[is_log],
-        "value": volumes_m3[is_log] * saw.prices[product],
     }
     parts = {
         "stump_m3": below_start_m3[:, 0],
@@ -125,3 +123,9 @@ def cut_stems(stems: Stems, settings: CuttingSettings) -> tuple[pd.DataFrame, pd
         "top_m3": stems.volume_m3 - below_start_m3[:, -1],
     }
     return pd.DataFrame(logs), pd.DataFrame(parts)
+
+
+def with_length_and_value(logs: pd.DataFrame, settings: CuttingSettings) -> pd.DataFrame:
+    """These follow from the product, so they are added only when the logs are listed."""
+    saw, product = Saw(settings), logs["product"].to_numpy()
+    return logs.assign(length_m=(saw.lengths_mm / 1000)[product], value=logs["volume_m3"] * saw.prices[product])

@@ -20,7 +20,7 @@ def test_upload_click_a_hexagon_and_classify_next_year(user, tmp_path):
     assert list(pd.read_csv(io.BytesIO(user.download("classes.csv")))["som_class"]) == list(
         expected["classes"]["som_class"]
     )
-    for tab, words in [("Curves", "Class limits"), ("Agreement", "kappa"), ("Diagnostics", "U-matrix")]:
+    for tab, words in [("Curves", "Class limits"), ("Agreement", "kappa"), ("Map quality", "U-matrix")]:
         assert words in user.tab(tab).text
 
     neuron = expected["classes"]["neuron"].mode()[0]

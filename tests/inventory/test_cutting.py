@@ -4,9 +4,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from forest_core.inventory.cutting import cut_stems
+from forest_core.inventory import cutting
 from forest_core.inventory.settings import CuttingSettings
 from forest_core.inventory.stems import Stems
+
+
+def cut_stems(stems, settings):
+    logs, parts = cutting.cut_stems(stems, settings)
+    return cutting.with_length_and_value(logs, settings), parts
 
 
 def stems_of(sizes, power=1.0):
@@ -67,8 +72,8 @@ def test_a_cone_cut_by_hand():
 
 
 @given(cutting_cases(), st.sampled_from(["priority", "highest_value"]))
-def test_parts_add_up_and_logs_keep_their_limits(case, cutting):
-    stems, settings = case[0], CuttingSettings(**case[1], cutting=cutting)
+def test_parts_add_up_and_logs_keep_their_limits(case, way):
+    stems, settings = case[0], CuttingSettings(**case[1], cutting=way)
     logs, parts = cut_stems(stems, settings)
 
     assert parts.sum(axis=1).to_numpy() == pytest.approx(stems.volume_m3)
