@@ -20,19 +20,20 @@ for number, tab in enumerate(st.tabs(['a', 'b'], key='tab', on_change='rerun')):
     if tab.open:
         tab.plotly_chart(px.scatter(x=np.arange(500), y=np.random.default_rng(number).random(500)))
 """
-TIME_A_CLICK = """element => new Promise(done => {
+TIME_A_CLICK = """async tab => {
     const app = document.querySelector("[data-testid=stApp]"), started = performance.now();
-    let ran = false;
-    new MutationObserver((_, observer) => {
-        if (app.dataset.testScriptState !== "notRunning") ran = true;
-        else if (ran) {
-            observer.disconnect();
-            requestAnimationFrame(() => setTimeout(() => done(performance.now() - started)));
-        }
-    }).observe(app, {attributeFilter: ["data-test-script-state"]});
-    setTimeout(() => done(NaN), 10000);
-    element.click();
-})"""
+    const frame = () => new Promise(next => requestAnimationFrame(() => setTimeout(next)));
+    const isDrawn = () => {
+        const panel = document.getElementById(tab.getAttribute("aria-controls"));
+        const charts = [...(panel?.querySelectorAll("[data-testid=stPlotlyChart]") ?? [])];
+        return app.dataset.testScriptState === "notRunning" && panel?.querySelector("[data-testid=stElementContainer]")
+            && charts.every(chart => chart.querySelector(".main-svg"));
+    };
+    tab.click();
+    do await frame(); while (!isDrawn() && performance.now() - started < 10000);
+    await frame();
+    return performance.now() - started;
+}"""
 EXAMPLE_SHARES = {"taper": 300 / 2197, "increment": 80 / 256}
 
 
@@ -114,12 +115,11 @@ def _first_paint(browser: Any, **app: Any) -> float:
 
 
 def _tab_seconds(user: User, rounds: int = 3) -> dict[str, float]:
-    """From the click until the script has ended and the next frame is drawn."""
+    """From the click until the script has ended and the tab's charts are drawn."""
     tabs = user.page.get_by_role("tab").all()
     times: dict[str, list[float]] = {}
     for tab in [*tabs[1:], tabs[0]] * rounds:
-        if (milliseconds := tab.evaluate(TIME_A_CLICK)) > 0:  # a rerun can be too short for the page to show it
-            times.setdefault(tab.inner_text(), []).append(milliseconds / 1000)
+        times.setdefault(tab.inner_text(), []).append(tab.evaluate(TIME_A_CLICK) / 1000)
         user.settle()
     return {name: median(seconds) for name, seconds in times.items()}
 

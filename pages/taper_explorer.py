@@ -7,7 +7,6 @@ from forest_core.inventory.assortments import Assortments
 from forest_core.inventory.settings import CUTTING_SETTINGS, INVENTORY_SETTINGS
 from forest_core.taper.analysis import ANALYSIS
 from pages.components.apply import apply_step
-from pages.components.assortments import edit_products, show_logs, show_products
 from pages.components.comparison import model_choices
 from pages.components.data import data_step
 from pages.components.downloads import download_step
@@ -18,6 +17,7 @@ from pages.components.run import check_step, run_step
 from pages.components.settings import choice_widgets, settings_step, with_choices
 from pages.components.text import show_header, show_step
 from pages.views import taper as views
+from pages.views.taper_logs import edit_products, show_logs, show_products
 from pages.views.taper_stem import explore_coefficients, explore_fitted
 
 ensure_navigation()

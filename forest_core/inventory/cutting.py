@@ -128,4 +128,5 @@ def cut_stems(stems: Stems, settings: CuttingSettings) -> tuple[pd.DataFrame, pd
 def with_length_and_value(logs: pd.DataFrame, settings: CuttingSettings) -> pd.DataFrame:
     """These follow from the product, so they are added only when the logs are listed."""
     saw, product = Saw(settings), logs["product"].to_numpy()
-    return logs.assign(length_m=(saw.lengths_mm / 1000)[product], value=logs["volume_m3"] * saw.prices[product])
+    added = {"length_m": (saw.lengths_mm / 1000)[product], "value": logs["volume_m3"].to_numpy() * saw.prices[product]}
+    return pd.DataFrame(dict(logs.items()) | added, copy=False)

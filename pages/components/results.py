@@ -51,11 +51,13 @@ def show_chart(chart: Chart, **options: Any) -> Any:
     return event
 
 
-def show_charts(*charts: Chart) -> None:
+def show_charts(*charts: Chart, per_row: int | None = None) -> None:
     """Side by side, or one below the other on a phone."""
-    for chart, column in zip(charts, st.columns(len(charts), gap="large"), strict=True):
-        with column:
-            show_chart(chart)
+    per_row = per_row or len(charts)
+    for start in range(0, len(charts), per_row):
+        for chart, column in zip(charts[start:], st.columns(per_row, gap="large"), strict=False):
+            with column:
+                show_chart(chart)
 
 
 def show_table(

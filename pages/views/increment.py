@@ -4,14 +4,13 @@ import streamlit as st
 
 from forest_core.figures import comparison as comparison_figures
 from forest_core.figures import increment as figures
-from forest_core.figures.chart import Chart
 from forest_core.figures.increment_models import membership_charts, sweep_charts
 from forest_core.increment.projection import Projection
 from forest_core.increment.result import IncrementResult
 from forest_core.increment.summaries import CURVE_AXES
 from forest_core.increment.sweeps import MAX_SWEPT_TREES
 from pages.components.comparison import show_diagnostics, show_leaderboard
-from pages.components.results import csv_button, show_answer, show_chart, show_charts, show_table
+from pages.components.results import csv_button, show_answer, show_charts, show_table
 from pages.components.settings import choice_widgets
 from pages.components.state import Visit
 
@@ -20,13 +19,6 @@ def choose_group(groups: list[str]) -> str:
     if len(groups) == 1:
         return groups[0]
     return st.selectbox("Species group", groups, key="increment.group", width=320, persist_state="session")
-
-
-def show_in_rows(charts: list[Chart], per_row: int) -> None:
-    for start in range(0, len(charts), per_row):
-        for chart, column in zip(charts[start:], st.columns(per_row, gap="large"), strict=False):
-            with column:
-                show_chart(chart)
 
 
 def show_models(result: IncrementResult) -> None:
@@ -53,7 +45,7 @@ def show_own_projection(visit: Visit, result: IncrementResult) -> None:
 
 
 def show_projection(result: IncrementResult, projection: Projection, prefix: str = "") -> None:
-    show_in_rows(figures.projection_charts(result, projection), 2)
+    show_charts(*figures.projection_charts(result, projection), per_row=2)
     with st.expander("Year by year"):
         show_table(projection.by_year, f"{prefix}projection_by_year", reading="The average plot.")
     with st.container(horizontal=True):
@@ -97,7 +89,7 @@ def show_anfis(result: IncrementResult) -> None:
         )
         + " These are the memberships of data set A." * result.settings.published
     )
-    show_in_rows(membership_charts(system, group), 3)
+    show_charts(*membership_charts(system, group), per_row=3)
     own = rules[rules["group"] == group].dropna(axis=1, how="all").drop(columns="group")
     show_table(
         own.sort_values("weight_percent", ascending=False),
@@ -129,7 +121,7 @@ def show_paper(result: IncrementResult) -> None:
             "For the sweeps of inputs, hidden units and shapes, turn on “Run the full sweeps” under More settings."
         )
         return
-    show_in_rows(sweep_charts(result, group), 2)
+    show_charts(*sweep_charts(result, group), per_row=2)
     winners = result.sweeps[result.sweeps["best"]].drop(columns="best").sort_values("group", kind="stable")
     show_table(winners, "sweep_winners", result.labels, "The winners of each sweep")
     st.caption(
@@ -146,7 +138,7 @@ def show_checks(result: IncrementResult) -> None:
         comparison_figures.errors_along(comparison, result.model, "dbh_cm"),
         comparison_figures.errors_along(comparison, result.model, "bal_m2_ha"),
     ]
-    show_in_rows(charts + ([figures.deaths_by_size(result.survival)] if result.survival else []), 2)
+    show_charts(*charts, *([figures.deaths_by_size(result.survival)] if result.survival else []), per_row=2)
     with st.expander("Coefficients"):
         show_table(comparison.coefficients, "coefficients", result.labels, reading="For growth in cm a year.")
         if result.survival:
