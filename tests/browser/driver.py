@@ -43,9 +43,9 @@ def serve(command=(sys.executable, "-m", "forest_core", "--port"), cwd=ROOT, log
 
 
 @contextmanager
-def chromium():
+def chromium(*flags):
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET_FLAGS)
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=[*QUIET_FLAGS, *flags])
 
 
 class User:
@@ -72,8 +72,9 @@ class User:
         """Waits until the script has been idle for a moment, and fails on a traceback."""
         self.page.evaluate(
             """async () => {
-                const busy = () => document.querySelector("[data-test-script-state=running], [data-stale=true]");
-                for (let quiet = 0, tries = 0; quiet < 7 && tries < 2400; tries++) {
+                const busy = () => document.querySelector(
+                    "[data-test-script-state=running], [data-stale=true], [data-testid=stSkeleton]");
+                for (let quiet = 0, tries = 0; quiet < 8 && tries < 2400; tries++) {
                     await new Promise(done => setTimeout(done, 50));
                     quiet = busy() ? 0 : quiet + 1;
                 }

@@ -1,6 +1,7 @@
 import sys
 
 import pytest
+from playwright.sync_api import expect
 
 from forest_core.analysis.catalog import CATALOG
 from forest_core.volume.example import simulate_felled_trees
@@ -23,10 +24,11 @@ def test_a_deep_link_to_a_cold_server_opens_the_page_inside_the_app(browser, ent
         user = User(browser, url)
         user.page.goto(f"{url}/{entry.page}")
         user.page.get_by_text("2. Settings").wait_for()
+        user.page.get_by_test_id("stSidebarNav").wait_for()
         links = user.page.get_by_test_id("stSidebarNav").get_by_role("link").all_inner_texts()
 
         assert [link.strip() for link in links] == ["Home", *(one.title for one in CATALOG.values())]
-        assert "25MB per file" in user.text
+        expect(user.page.get_by_text("25MB per file").first).to_be_visible()
         user.page.context.close()
 
 
