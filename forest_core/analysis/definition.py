@@ -45,9 +45,10 @@ class Intake:
     def columns(self, table: RawTable, given: GivenColumns | None = None) -> Columns:
         """A second file is searched for the inputs and strata of the first."""
         chosen = dict(given or {})
-        for name in (
-            {"input", "stratum"} & self.fitted.keys() & {one.role.name for one in self.schema.fields} - chosen.keys()
-        ):
+        roles = {one.role.name for one in self.schema.fields}
+        for name in ("input", "stratum"):
+            if name in chosen or name not in self.fitted or name not in roles:
+                continue
             found = [find_header(one.header, table) or find_synonym(one.header, table) for one in self.fitted[name]]
             if all(found):
                 guessed = map_columns(self.schema, table, given).get(name, ())

@@ -43,6 +43,7 @@ def apply_step(
     if not file:
         return result
     options = {name: visit.recipe.settings.get(f"apply_{name}") for name in FileOptions.model_fields}
+    titles = TITLES | titles_of(visit.analysis.settings)
     try:
         table, columns, _ = mapped_file(slot, intake, file, visit.recipe.apply_columns, options, toolbar)
         key = fingerprint(table.digest, table.options, columns)
@@ -56,9 +57,9 @@ def apply_step(
         with st.spinner("Working…"):
             result = remember(f"{slot}.result", key, lambda: application.apply(result, checked))
     except InputError as error:
-        show_problem(error, TITLES | titles_of(visit.analysis.settings))
+        show_problem(error, titles)
         return result
     if result.applied:
-        show_findings(result.applied.data, TITLES | titles_of(visit.analysis.settings), "applied_excluded_rows")
+        show_findings(result.applied.data, titles, "applied_excluded_rows")
         show_answer(result.applied)
     return result
