@@ -20,8 +20,8 @@ def model(analysis: str, key: str, file: str) -> dict[str, Any]:
 
 
 def som(file: str) -> dict[str, Any]:
-    from forest_core.models.lattice import Lattice
-    from forest_core.models.som import train_map
+    from forest_core.models.som.lattice import Lattice
+    from forest_core.models.som.training import train_map
 
     training, validation = _four_fifths(_standardised(file))
     seconds, trained = _timed(lambda: train_map(training, validation, Lattice.for_rows(750), epochs=1000))
@@ -29,7 +29,7 @@ def som(file: str) -> dict[str, Any]:
 
 
 def reml(file: str) -> dict[str, Any]:
-    from forest_core.models.reml import fit_reml
+    from forest_core.models.mixed.reml import fit_reml
 
     trial = pd.read_csv(file)
     terms = {name: trial[name].to_numpy() for name in ("family", "site", "plot") if name in trial}
@@ -42,7 +42,7 @@ def anfis(maker: str, file: str) -> dict[str, Any]:
     plots, values = pd.read_csv(file).iloc[:, 0].to_numpy(), _standardised(file)[:, 1:]
     inputs, response = values[:2215, :-1], values[:2215, -1]
     if maker == "ours":
-        from forest_core.models.anfis import Anfis
+        from forest_core.models.anfis.training import Anfis
 
         seconds, trained = _timed(lambda: Anfis(epochs=100).train(inputs, response, plots[:2215], 0))
     else:

@@ -9,7 +9,7 @@ from benchmarks.measure import PUBLIC_DATA
 from forest_core import increment, taper
 from forest_core.breeding.example import simulate_progeny_trial
 from forest_core.increment.example import simulate_remeasured_plots
-from forest_core.models.splits import deal_units
+from forest_core.models.splits import split_units
 from forest_core.site.example import simulate_stands
 from forest_core.taper.example import simulate_sections
 from forest_core.volume.example import simulate_felled_trees
@@ -28,10 +28,10 @@ def sections() -> pd.DataFrame:
 def felled_trees() -> pd.DataFrame:
     if not HAS_PUBLIC_DATA:
         trees = simulate_felled_trees(8508).rename(columns=lambda name: name.rpartition("_")[0] or name)
-        return trees[["dbh", "height", "volume", "clone"]].assign(fold=deal_units(trees["tree"].to_numpy(), 5, 0))
+        return trees[["dbh", "height", "volume", "clone"]].assign(fold=split_units(trees["tree"].to_numpy(), 5, 0))
     trees = pd.read_csv(PUBLIC_DATA / "volume/lmfor_treevol.csv").eval("volume = v / 1000").eval("height = h")
     columns = ["dbh", "height", "volume", "species", "soil", "dataset", "temp_sum"]
-    return trees[columns].assign(fold=deal_units(trees["stand"].to_numpy(), 5, 0))
+    return trees[columns].assign(fold=split_units(trees["stand"].to_numpy(), 5, 0))
 
 
 def stands() -> pd.DataFrame:

@@ -29,11 +29,11 @@ fitted = run_step(visit, table, settings)
 def show_results() -> None:
     choices = {"selection_trait": fitted.trait_labels}
     result = with_choices(visit, fitted, choices)
-    study = result.volume_study
-    volume, shortcut = (study.volume, study.shortcut) if study else (None, None)
+    analysis = result.volume_analysis
+    volume, fewer_heights = (analysis.volume, analysis.fewer_heights) if analysis else (None, None)
     show_step("3. Results")
     show_answer(result)
-    several_traits = ["selection_trait"] * (len(result.studies) > 1)
+    several_traits = ["selection_trait"] * (len(result.analyses) > 1)
     choice_widgets(visit, [*several_traits, "selected_share", "lower_is_better"], choices)
     show_tabs(
         ANALYSIS.key,
@@ -41,8 +41,10 @@ def show_results() -> None:
             "Families": lambda: views.show_families(result),
             "Trees": lambda: views.show_trees(result, visit),
             "Sites and traits": (lambda: views.show_rank_changes(result)) if result.has_rankings_to_compare else None,
-            "Volume from DBH": (lambda: volume_views.show_models(result, study, volume)) if volume else None,
-            "Fewer heights": (lambda: volume_views.show_shortcut(result, study, shortcut)) if shortcut else None,
+            "Volume from DBH": (lambda: volume_views.show_models(result, analysis, volume)) if volume else None,
+            "Fewer heights": (lambda: volume_views.show_fewer_heights(result, analysis, fewer_heights))
+            if fewer_heights
+            else None,
             "Genetics": lambda: views.show_genetics(result),
         },
     )

@@ -1,10 +1,10 @@
 import streamlit as st
 
 from forest_core.increment.analysis import ANALYSIS
-from forest_core.increment.groups import species_choices
-from forest_core.increment.projection import Projection
+from forest_core.increment.projection.result import Projection
 from forest_core.increment.result import IncrementResult
 from forest_core.increment.settings import unused_settings
+from forest_core.increment.species_groups import species_choices
 from pages.components.apply import apply_step
 from pages.components.comparison import model_choices
 from pages.components.data import data_step

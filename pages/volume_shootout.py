@@ -3,8 +3,8 @@ import streamlit as st
 from forest_core.inventory.result import Inventory
 from forest_core.inventory.settings import INVENTORY_SETTINGS
 from forest_core.volume.analysis import ANALYSIS
+from forest_core.volume.prepare import has_sections
 from forest_core.volume.settings import SECTION_SETTINGS
-from forest_core.volume.trees import has_sections
 from pages.components.apply import apply_step
 from pages.components.comparison import model_choices, show_diagnostics, show_leaderboard
 from pages.components.data import data_step

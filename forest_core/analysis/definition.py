@@ -11,7 +11,7 @@ from forest_core.analysis.result import Result
 from forest_core.analysis.settings import Settings, parse_settings
 from forest_core.errors import InputError
 from forest_core.tables.checked import CheckedTable
-from forest_core.tables.checking import check_table
+from forest_core.tables.conversion import check_table
 from forest_core.tables.guessing import GivenColumns, find_header, find_synonym, map_columns, suitability
 from forest_core.tables.limits import MAX_ROWS_TO_APPLY, MAX_ROWS_TO_FIT
 from forest_core.tables.options import FileOptions

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from forest_core.inventory.geometry import cross_section_m2
+from forest_core.field.geometry import cross_section_m2
 
 FAMILY_VARIANCE, PLOT_VARIANCE, WITHIN_PLOT_VARIANCE = 0.012, 0.004, 0.08  # in units of the squared mean volume
 AGE_CORRELATION = 0.85

@@ -5,7 +5,7 @@ import pandas as pd
 
 from forest_core.breeding.settings import BreedingSettings
 from forest_core.breeding.traits import DBH, HEIGHT, SIZES, VOLUME, Trait, has_value, traits_of
-from forest_core.inventory.geometry import cross_section_m2
+from forest_core.field.geometry import cross_section_m2
 from forest_core.tables.checked import CheckedTable
 from forest_core.tables.names import readable
 from forest_core.tables.raw import name_rows

@@ -9,12 +9,12 @@ import pandas as pd
 
 from forest_core.analysis.result import Headline, Result
 from forest_core.breeding import wording
-from forest_core.breeding.contenders import LABELS
-from forest_core.breeding.field_book import TREE_LABELS
-from forest_core.breeding.selection import SCHEMES, Selection
+from forest_core.breeding.genetics.selection import SCHEMES, Selection
+from forest_core.breeding.genetics.trait_analysis import MIN_SHARED_FAMILIES, TraitAnalysis
+from forest_core.breeding.prepare import TREE_LABELS
 from forest_core.breeding.settings import BreedingSettings
-from forest_core.breeding.study import MIN_SHARED_FAMILIES, Study
 from forest_core.breeding.traits import Trait
+from forest_core.breeding.volume.models import LABELS
 from forest_core.comparison.outcome import Comparison
 from forest_core.errors import InputError
 
@@ -22,41 +22,45 @@ from forest_core.errors import InputError
 @dataclass(frozen=True, kw_only=True, eq=False)
 class BreedingResult(Result):
     settings: BreedingSettings
-    studies: dict[str, Study]  # by trait key; the first is selected for by default
+    analyses: dict[str, TraitAnalysis]  # by trait key; the first is selected for by default
     failures: dict[str, str]
 
     def __post_init__(self) -> None:
         if key := self.settings.selection_trait:
-            self._study_named(key)
+            self._analysis_named(key)
 
-    def _study_named(self, name: str) -> Study:
+    def _analysis_named(self, name: str) -> TraitAnalysis:
         """By a trait's key, or by its header for the latest measurement."""
-        alike = [study for study in self.studies.values() if study.genetics.trait.name.lower() == name.lower()]
-        if study := self.studies.get(name) or next(iter(alike), None):
-            return study
+        alike = [
+            analysis for analysis in self.analyses.values() if analysis.genetics.trait.name.lower() == name.lower()
+        ]
+        if analysis := self.analyses.get(name) or next(iter(alike), None):
+            return analysis
         why = self.failures.get(name, f"There is no trait “{name}”.")
-        raise InputError(f"{why} Set `selection_trait` to one of: {', '.join(self.studies)}.")
+        raise InputError(f"{why} Set `selection_trait` to one of: {', '.join(self.analyses)}.")
 
     @property
-    def study(self) -> Study:
+    def analysis(self) -> TraitAnalysis:
         """Of the trait that is selected for."""
-        return self._study_named(self.settings.selection_trait or next(iter(self.studies)))
+        return self._analysis_named(self.settings.selection_trait or next(iter(self.analyses)))
 
     @property
     def trait(self) -> Trait:
-        return self.study.genetics.trait
+        return self.analysis.genetics.trait
 
     @property
     def trait_labels(self) -> dict[str, str]:
-        return {key: study.genetics.trait.label for key, study in self.studies.items()}
+        return {key: analysis.genetics.trait.label for key, analysis in self.analyses.items()}
 
     @cached_property
     def selections(self) -> dict[str, Selection]:
         """`lower_is_better` speaks of the trait that is selected for, at any age."""
         reversed_column = self.trait.column if self.settings.lower_is_better else None
         return {
-            key: Selection(study.genetics, self.settings, -1 if study.genetics.trait.column == reversed_column else 1)
-            for key, study in self.studies.items()
+            key: Selection(
+                analysis.genetics, self.settings, -1 if analysis.genetics.trait.column == reversed_column else 1
+            )
+            for key, analysis in self.analyses.items()
         }
 
     @property
@@ -64,14 +68,14 @@ class BreedingResult(Result):
         return self.selections[self.trait.key]
 
     @property
-    def volume_study(self) -> Study | None:
+    def volume_analysis(self) -> TraitAnalysis | None:
         """The one with a contest of volume models: that of the trait selected for, or else of the latest age."""
-        return next((study for study in (self.study, *self.studies.values()) if study.volume), None)
+        return next((analysis for analysis in (self.analysis, *self.analyses.values()) if analysis.volume), None)
 
     @property
     def comparison(self) -> Comparison | None:
-        study = self.volume_study
-        return study.volume.comparison if study and study.volume else None
+        analysis = self.volume_analysis
+        return analysis.volume.comparison if analysis and analysis.volume else None
 
     @property
     def answer(self) -> str:
@@ -83,33 +87,36 @@ class BreedingResult(Result):
 
     @property
     def notes(self) -> list[str]:
-        caveats = (*wording.site_caveats(self.study.genetics, self.data), *wording.caveats(self.study, self.selection))
+        caveats = (
+            *wording.site_caveats(self.analysis.genetics, self.data),
+            *wording.caveats(self.analysis, self.selection),
+        )
         return [*caveats, *self.failures.values()]
 
     @property
     def seconds(self) -> dict[str, float]:
-        contests = [study.volume.comparison.seconds for study in self.studies.values() if study.volume]
-        reml = sum(study.genetics.seconds for study in self.studies.values())
+        contests = [analysis.volume.comparison.seconds for analysis in self.analyses.values() if analysis.volume]
+        reml = sum(analysis.genetics.seconds for analysis in self.analyses.values())
         return pd.DataFrame(contests).sum().to_dict() | {"reml": reml}
 
     @property
     def labels(self) -> dict[str, str]:
-        traits = (study.genetics.trait for study in self.studies.values())
+        traits = (analysis.genetics.trait for analysis in self.analyses.values())
         return LABELS | SCHEMES | wording.PARAMETERS | {trait.name: trait.measure for trait in traits}
 
     def families(self, key: str) -> pd.DataFrame:
         families = self.selections[key].families
         return families.assign(
-            survival_percent=self.studies[key].survival_percent.reindex(families.index)
+            survival_percent=self.analyses[key].survival_percent.reindex(families.index)
         ).reset_index()
 
     @property
     def has_rankings_to_compare(self) -> bool:
-        return len(self.studies) > 1 or self.study.site_pairs is not None
+        return len(self.analyses) > 1 or self.analysis.site_pairs is not None
 
     @property
     def pairs_of_sites(self) -> list[tuple[str, str]]:
-        pairs = self.study.site_pairs
+        pairs = self.analysis.site_pairs
         if pairs is None or not self.selection.can_rank:
             return []
         return list(zip(pairs["site"], pairs["other_site"], strict=True))
@@ -122,7 +129,7 @@ class BreedingResult(Result):
 
     @property
     def sites_verdict(self) -> str:
-        return wording.sites_verdict(self.study.genetics)
+        return wording.sites_verdict(self.analysis.genetics)
 
     @cached_property
     def family_values(self) -> pd.DataFrame:
@@ -142,7 +149,7 @@ class BreedingResult(Result):
 
     @property
     def breeding_values(self) -> pd.DataFrame:
-        genetics = self.study.genetics
+        genetics = self.analysis.genetics
         trees = genetics.trees.filter(["row", *TREE_LABELS, "volume_predicted", "extrapolated"])
         values = genetics.breeding_values.where(pd.Series(genetics.reml.variances.family > 0, trees.index))
         trees = trees.assign(own_value=genetics.trees[self.trait.column], breeding_value=values)
@@ -151,33 +158,39 @@ class BreedingResult(Result):
     def own_tables(self) -> dict[str, pd.DataFrame]:
         share, selection, comparison = self.settings.selected_share, self.selection, self.comparison
         tables = {
-            "families": self._stacked(lambda study: self.families(study.genetics.trait.key)),
+            "families": self._stacked(lambda analysis: self.families(analysis.genetics.trait.key)),
             "selected_trees": selection.trees,
-            "gains": self._stacked(lambda study: self.selections[study.genetics.trait.key].gains.reset_index()),
-            "genetic_parameters": self._stacked(lambda study: study.genetics.parameters),
-            "anova": self._stacked(lambda study: study.genetics.anova.table.reset_index()),
+            "gains": self._stacked(lambda analysis: self.selections[analysis.genetics.trait.key].gains.reset_index()),
+            "genetic_parameters": self._stacked(lambda analysis: analysis.genetics.parameters),
+            "anova": self._stacked(lambda analysis: analysis.genetics.anova.table.reset_index()),
             "gain_by_share": selection.gain_by_share,
             "gain_by_cap": selection.gain_by_cap,
             "breeding_values": self.breeding_values,
-            "controls": self._stacked(lambda study: study.controls if len(study.control_trees) else None),
-            "family_sites": self._stacked(lambda study: study.family_sites),
-            "site_pairs": self._stacked(lambda study: study.site_pairs),
-            "trait_correlations": self.trait_correlations if len(self.studies) > 1 else None,
+            "controls": self._stacked(lambda analysis: analysis.controls if len(analysis.control_trees) else None),
+            "family_sites": self._stacked(lambda analysis: analysis.family_sites),
+            "site_pairs": self._stacked(lambda analysis: analysis.site_pairs),
+            "trait_correlations": self.trait_correlations if len(self.analyses) > 1 else None,
             **(comparison.tables if comparison else {}),
-            "regressions": self._stacked(lambda study: study.volume and study.volume.regressions),
-            "published_scores": self._stacked(lambda study: study.volume and study.volume.published_scores),
-            "side_by_side": self._stacked(lambda study: study.shortcut and study.shortcut.side_by_side(share)),
-            "agreement": self._stacked(
-                lambda study: study.shortcut and pd.DataFrame([study.shortcut.agreement(share)])
+            "regressions": self._stacked(lambda analysis: analysis.volume and analysis.volume.regressions),
+            "published_scores": self._stacked(lambda analysis: analysis.volume and analysis.volume.published_scores),
+            "side_by_side": self._stacked(
+                lambda analysis: analysis.fewer_heights and analysis.fewer_heights.side_by_side(share)
             ),
-            "families_side_by_side": self._stacked(lambda study: study.shortcut and study.shortcut.families(share)),
-            "heights_needed": self._stacked(lambda study: study.shortcut and study.shortcut.heights_needed(share)),
+            "agreement": self._stacked(
+                lambda analysis: analysis.fewer_heights and pd.DataFrame([analysis.fewer_heights.agreement(share)])
+            ),
+            "families_side_by_side": self._stacked(
+                lambda analysis: analysis.fewer_heights and analysis.fewer_heights.families(share)
+            ),
+            "heights_needed": self._stacked(
+                lambda analysis: analysis.fewer_heights and analysis.fewer_heights.heights_needed(share)
+            ),
         }
         return {stem: table for stem, table in tables.items() if table is not None}
 
-    def _stacked(self, table_of: Callable[[Study], pd.DataFrame | None]) -> pd.DataFrame | None:
+    def _stacked(self, table_of: Callable[[TraitAnalysis], pd.DataFrame | None]) -> pd.DataFrame | None:
         """The traits' tables below one another, that of the trait selected for first."""
-        studies = {self.trait.key: self.study} | self.studies
-        found = {study.genetics.trait: table_of(study) for study in studies.values()}
+        analyses = {self.trait.key: self.analysis} | self.analyses
+        found = {analysis.genetics.trait: table_of(analysis) for analysis in analyses.values()}
         tables = [trait.heading(table) for trait, table in found.items() if table is not None]
         return pd.concat(tables, ignore_index=True) if tables else None

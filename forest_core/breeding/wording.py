@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 from forest_core.analysis.result import Headline
-from forest_core.breeding.contenders import LABELS, NETWORK, PAPER_SHAPES, shape_budget
-from forest_core.breeding.genetics import Genetics
-from forest_core.breeding.selection import Selection
+from forest_core.breeding.genetics.parameters import Genetics
+from forest_core.breeding.genetics.selection import Selection
+from forest_core.breeding.genetics.trait_analysis import TraitAnalysis
 from forest_core.breeding.settings import BreedingSettings
-from forest_core.breeding.shortcut import Shortcut
-from forest_core.breeding.study import Study
+from forest_core.breeding.volume.fewer_heights import FewerHeights
+from forest_core.breeding.volume.models import LABELS, NETWORK, PAPER_SHAPES, shape_budget
 from forest_core.comparison.outcome import Comparison
 from forest_core.tables.checked import CheckedTable
 
@@ -131,19 +131,19 @@ def search_note(comparison: Comparison, settings: BreedingSettings) -> str:
     return tried if NETWORK in comparison.fitted else ""
 
 
-def heights_answer(shortcut: Shortcut, share: float) -> str:
-    kept, curve = shortcut.agreement(share)["gain_kept_percent"], shortcut.heights_needed(share)
+def heights_answer(fewer_heights: FewerHeights, share: float) -> str:
+    kept, curve = fewer_heights.agreement(share)["gain_kept_percent"], fewer_heights.heights_needed(share)
     enough = curve[curve["gain_kept_percent"][::-1].cummin()[::-1] >= NEARLY_ALL_PERCENT]
     if enough.empty:
         return "With these families kept, there is no gain to lose."
     return (
         f"Selecting on DBH alone keeps {kept:.0f}% of the gain in measured volume. To keep {NEARLY_ALL_PERCENT}% on "
-        f"average, measure {enough['heights'].iloc[0]:,} of these {len(shortcut.volumes):,} heights."
+        f"average, measure {enough['heights'].iloc[0]:,} of these {len(fewer_heights.volumes):,} heights."
     )
 
 
-def caveats(study: Study, selection: Selection) -> Iterator[str]:
-    genetics, trees = study.genetics, study.genetics.trees
+def caveats(analysis: TraitAnalysis, selection: Selection) -> Iterator[str]:
+    genetics, trees = analysis.genetics, analysis.genetics.trees
     variances = genetics.reml.variances
     yield from genetics.notes
     if selection.can_rank and "family_site" not in genetics.reml.blups:
@@ -163,14 +163,14 @@ def caveats(study: Study, selection: Selection) -> Iterator[str]:
                 f"Kept as the only family of its provenance: {', '.join(alone[:8])}. Such a family's lead is not "
                 "discounted for chance, so expect less of it."
             )
-    if study.volume:
-        contest = study.volume.comparison
+    if analysis.volume:
+        contest = analysis.volume.comparison
         yield f"Volume from DBH alone: {contest.verdict} {search_note(contest, selection.settings)}".strip()
-    if study.volume and (filled := trees["volume_predicted"].sum()):
+    if analysis.volume and (filled := trees["volume_predicted"].sum()):
         beyond = trees["extrapolated"].sum()
         yield (
-            f"{filled:,} of {len(trees):,} trees have a volume predicted from DBH ({LABELS[study.volume.model]}), and "
-            "are marked in the lists."
+            f"{filled:,} of {len(trees):,} trees have a volume predicted from DBH ({LABELS[analysis.volume.model]}), "
+            "and are marked in the lists."
             + (f" For the {beyond:,} beyond the measured sizes a power law was used." if beyond else "")
         )
     if 0 < len(selection.trees) < selection.trees_wanted:

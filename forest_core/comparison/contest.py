@@ -1,4 +1,4 @@
-"""Fits every contender on the same folds."""
+"""Fits every candidate on the same folds."""
 
 import zlib
 from collections.abc import Sequence
@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from forest_core.comparison.folds import Folds
-from forest_core.comparison.outcome import Comparison, Contender
+from forest_core.comparison.outcome import Candidate, Comparison
 from forest_core.errors import FitError, InputError
 from forest_core.models.contract import Fitted
 from forest_core.threads import Progress, in_parallel, no_progress
@@ -26,15 +26,15 @@ class _Attempt:
     failure: str = ""
 
 
-def select_contenders(offered: Sequence[Contender], keys: Sequence[str] | None) -> list[Contender]:
+def select_candidates(offered: Sequence[Candidate], keys: Sequence[str] | None) -> list[Candidate]:
     """Those that the user asked for, or all."""
-    available = [contender.key for contender in offered]
+    available = [candidate.key for candidate in offered]
     if absent := [key for key in keys or () if key not in available]:
         raise InputError(
             f"Model {', '.join(absent)} does not run with these columns and this method. "
             f"Set `models` to some of: {', '.join(available)}."
         )
-    return [contender for contender in offered if not keys or contender.key in keys]
+    return [candidate for candidate in offered if not keys or candidate.key in keys]
 
 
 def fit_seed(seed: int, key: str, fold: object) -> int:
@@ -45,7 +45,7 @@ def fit_seed(seed: int, key: str, fold: object) -> int:
 def compare(
     rows: pd.DataFrame,
     response: str,
-    contenders: Sequence[Contender],
+    candidates: Sequence[Candidate],
     folds: Folds,
     seed: int,
     progress: Progress = no_progress,
@@ -56,12 +56,12 @@ def compare(
     held_out = {fold: folds.fold == fold for fold in folds.labels}
     smallest = rows.nsmallest(SMALLEST_ROWS, response)
 
-    def attempt(job: tuple[Contender, object]) -> _Attempt:
-        contender, fold = job
+    def attempt(job: tuple[Candidate, object]) -> _Attempt:
+        candidate, fold = job
         started = thread_time()
         training, judged = (rows, smallest) if fold is FINAL else (rows[~held_out[fold]], rows[held_out[fold]])
         try:
-            fitted = contender.model.fit(training, fit_seed(seed, contender.key, fold))
+            fitted = candidate.model.fit(training, fit_seed(seed, candidate.key, fold))
             predicted = fitted.predict(judged)
             if not (np.abs(predicted) < 1e100).all():
                 raise FitError("some predictions are not finite")
@@ -69,10 +69,10 @@ def compare(
             return _Attempt(thread_time() - started, failure=str(error) or type(error).__name__)
         return _Attempt(thread_time() - started, predicted, fitted if fold is FINAL else None)
 
-    jobs = [(contender, fold) for contender in contenders for fold in [*held_out, FINAL]]
+    jobs = [(candidate, fold) for candidate in candidates for fold in [*held_out, FINAL]]
     attempts = iter(in_parallel(attempt, jobs, progress, lambda job: f"Fitting {job[0].label}"))
     predictions, fitted, failures, seconds, negative = {}, {}, {}, {}, set()
-    for key in [contender.key for contender in contenders]:
+    for key in [candidate.key for candidate in candidates]:
         *by_fold, final = tries = [next(attempts) for _ in range(len(held_out) + 1)]
         seconds[key] = sum(one.seconds for one in tries)
         if final.fitted is None or any(one.failure for one in tries):
@@ -84,12 +84,12 @@ def compare(
         if is_size and any(np.any(np.asarray(one.predicted) < 0) for one in tries):
             negative.add(key)
     if not fitted:
-        reasons = "; ".join(f"{contender.label}: {failures[contender.key]}" for contender in contenders[:4])
+        reasons = "; ".join(f"{candidate.label}: {failures[candidate.key]}" for candidate in candidates[:4])
         raise InputError(f"No model could be fitted ({reasons}). Check the columns, or add rows that vary more.")
     return Comparison(
         rows=rows,
         response=response,
-        contenders={contender.key: contender for contender in contenders},
+        candidates={candidate.key: candidate for candidate in candidates},
         folds=folds,
         held_out=pd.DataFrame(predictions, index=rows.index),
         fitted=fitted,

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from forest_core.errors import InputError
-from forest_core.models.splits import deal_units
+from forest_core.models.splits import split_units
 from forest_core.tables.checked import CheckedTable
 from forest_core.tables.identity import unit_numbers
 
@@ -32,11 +32,11 @@ class Folds:
         return len(np.unique(self.unit))
 
 
-def deal_folds(unit: np.ndarray, unit_name: str, seed: int, count: int = FOLD_COUNT) -> Folds:
+def random_folds(unit: np.ndarray, unit_name: str, seed: int, count: int = FOLD_COUNT) -> Folds:
     unit = np.unique(unit, return_inverse=True)[1]
     if unit.max() < 1:
         raise InputError(f"Models are judged on {unit_name} that they have not seen, so at least two are needed.")
-    return Folds(deal_units(unit, count, seed) + 1, unit, unit_name)
+    return Folds(split_units(unit, count, seed) + 1, unit, unit_name)
 
 
 def choose_folds(table: CheckedTable, levels: Sequence[str], seed: int) -> Folds:
@@ -46,7 +46,7 @@ def choose_folds(table: CheckedTable, levels: Sequence[str], seed: int) -> Folds
         return _users_folds(table, units)
     *wider, finest = units
     level = next((level for level in wider if units[level].max() + 1 >= ENOUGH_UNITS), finest)
-    folds = deal_folds(units[level], f"{level}s", seed)
+    folds = random_folds(units[level], f"{level}s", seed)
     if level == finest and wider:
         note = f"With so few {wider[-1]}s, {level}s were held out: the scores hold for these {wider[-1]}s only."
         return Folds(folds.fold, folds.unit, folds.unit_name, (note,))

@@ -17,7 +17,7 @@ COEFFICIENT_COLUMNS = ["model", "stratum", "parameter", "estimate", "std_error"]
 
 
 @dataclass(frozen=True)
-class Contender:
+class Candidate:
     key: str
     label: str
     model: Model
@@ -28,7 +28,7 @@ class Contender:
 class Comparison:
     rows: pd.DataFrame
     response: str
-    contenders: dict[str, Contender]
+    candidates: dict[str, Candidate]
     folds: Folds
     held_out: pd.DataFrame  # a column of predictions for each model that did not fail
     fitted: dict[str, Fitted]  # on all the rows
@@ -43,7 +43,7 @@ class Comparison:
 
     @property
     def labels(self) -> dict[str, str]:
-        return {key: contender.label for key, contender in self.contenders.items()}
+        return {key: candidate.label for key, candidate in self.candidates.items()}
 
     @cached_property
     def _squared_errors(self) -> pd.DataFrame:
@@ -73,7 +73,7 @@ class Comparison:
 
     @cached_property
     def recommended(self) -> str:
-        tied_equations = (key for key in self.eligible if self.contenders[key].is_equation and self._ties(key))
+        tied_equations = (key for key in self.eligible if self.candidates[key].is_equation and self._ties(key))
         return next(tied_equations, self.best)
 
     def _ties(self, key: str) -> bool:
@@ -81,8 +81,8 @@ class Comparison:
 
     def rivals(self, key: str) -> list[str]:
         """The learners if this is an equation, else the equations; best first."""
-        is_equation = self.contenders[key].is_equation
-        return [other for other in self.eligible if self.contenders[other].is_equation != is_equation]
+        is_equation = self.candidates[key].is_equation
+        return [other for other in self.eligible if self.candidates[other].is_equation != is_equation]
 
     def chosen(self, key: str | None) -> str:
         """The model to put to work: the user's, or else the recommended one."""
@@ -148,7 +148,7 @@ class Comparison:
                 f"{use} {label[self.best]} had {self._lead_over(self.recommended)} less error, but on {units} "
                 "that is a tie, and an equation is easier to check and to share."
             )
-        best_is_equation = self.contenders[self.best].is_equation
+        best_is_equation = self.candidates[self.best].is_equation
         other_camp = self.rivals(self.best)
         rival = (other_camp or self.eligible[1:])[0]
         role = ("the best learner, " if best_is_equation else "the best equation, ") if other_camp else ""
@@ -176,7 +176,7 @@ class Comparison:
             notes.append(
                 f"{self.labels[TYPED_KEY]} is used as typed. If it was fitted on these data, its score flatters it."
             )
-        caps = {one.label: getattr(one.model, "max_rows", len(self.rows)) for one in self.contenders.values()}
+        caps = {one.label: getattr(one.model, "max_rows", len(self.rows)) for one in self.candidates.values()}
         if sampled := [f"{label} ({cap:,})" for label, cap in caps.items() if cap < len(self.rows)]:
             notes.append(f"To stay quick, these learn from a random sample of the rows: {', '.join(sampled)}.")
         return notes

@@ -94,7 +94,7 @@ def gain_against_diversity(result: BreedingResult) -> Chart:
 
 
 def variance_shares(result: BreedingResult) -> Chart:
-    variances = pd.DataFrame(asdict(study.genetics.reml.variances) for study in result.studies.values())
+    variances = pd.DataFrame(asdict(analysis.genetics.reml.variances) for analysis in result.analyses.values())
     shares = 100 * variances.div(variances.sum(axis=1), axis=0)
     bars = [
         go.Bar(
@@ -142,7 +142,7 @@ def survival(result: BreedingResult) -> Chart:
 
 
 def residuals(result: BreedingResult) -> Chart:
-    genetics = result.study.genetics
+    genetics = result.analysis.genetics
     errors = genetics.reml.residuals
     expected = genetics.trees[result.trait.column].to_numpy() - errors
     shown, thinned = thin(errors)
@@ -159,15 +159,15 @@ def residuals(result: BreedingResult) -> Chart:
 
 
 def report_charts(result: BreedingResult) -> list[Chart]:
-    selection, study = result.selection, result.volume_study
+    selection, analysis = result.selection, result.volume_analysis
     charts = [ranked_families(result), gain_against_share(result)] if selection.can_rank else []
     charts += [gain_against_diversity(result)] if selection.has_orchard else []
-    charts += [variance_shares(result), *([survival(result)] if result.study.has_deaths else [])]
+    charts += [variance_shares(result), *([survival(result)] if result.analysis.has_deaths else [])]
     charts += [ranks_on_sites(result, pair) for pair in result.pairs_of_sites[:3]]
     charts += [ranks_on_traits(result, key) for key in result.other_traits[:3]]
-    if study and study.volume:
-        charts += [comparison.leaderboard(study.volume.comparison), volume_curves(study.volume)]
-    if study and study.shortcut:
-        charts.append(ranks_on_predictions(result, study.shortcut))
-        charts.append(heights_needed(study.shortcut, result.settings.selected_share))
+    if analysis and analysis.volume:
+        charts += [comparison.leaderboard(analysis.volume.comparison), volume_curves(analysis.volume)]
+    if analysis and analysis.fewer_heights:
+        charts.append(ranks_on_predictions(result, analysis.fewer_heights))
+        charts.append(heights_needed(analysis.fewer_heights, result.settings.selected_share))
     return [*charts, residuals(result)]

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from forest_core.breeding.result import BreedingResult
-from forest_core.breeding.shortcut import Shortcut
+from forest_core.breeding.volume.fewer_heights import FewerHeights
 from forest_core.figures.chart import Chart, chart, guide, identify, points, thin
 from forest_core.figures.palette import GREEN, GREY
 
@@ -30,7 +30,7 @@ def rank_against_rank(title: str, values: pd.DataFrame, kept: pd.Index, reading:
 
 
 def ranks_on_sites(result: BreedingResult, sites: tuple[str, str]) -> Chart:
-    values = result.selection.sign * result.study.values_on_sites[list(sites)].add_prefix("site ")
+    values = result.selection.sign * result.analysis.values_on_sites[list(sites)].add_prefix("site ")
     reading = "Predicted values on each site, so chance differences are already discounted."
     return rank_against_rank("Do the same families win on both sites?", values, result.selection.kept, reading)
 
@@ -44,11 +44,11 @@ def ranks_on_traits(result: BreedingResult, other: str) -> Chart:
     )
 
 
-def ranks_on_predictions(result: BreedingResult, shortcut: Shortcut) -> Chart:
-    families = shortcut.families(result.settings.selected_share)
+def ranks_on_predictions(result: BreedingResult, fewer_heights: FewerHeights) -> Chart:
+    families = fewer_heights.families(result.settings.selected_share)
     return rank_against_rank(
         "Does DBH alone pick the same families?",
-        shortcut.family_means.add_suffix(" volume"),
+        fewer_heights.family_means.add_suffix(" volume"),
         pd.Index(families["family"][families["selected_on_measured"]]),
         "Family means; those kept on measured volume are green.",
     )

@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from forest_core.breeding.shortcut import Shortcut
 from forest_core.breeding.traits import DBH, VOLUME
-from forest_core.breeding.volumes import VolumeFromDbh
+from forest_core.breeding.volume.comparison import VolumeFromDbh
+from forest_core.breeding.volume.fewer_heights import FewerHeights
 from forest_core.figures.chart import Chart, band, chart, identify, line, points, thin
 from forest_core.figures.palette import BLUE, GREY, model_colour
 
@@ -30,8 +30,8 @@ def volume_curves(volume: VolumeFromDbh) -> Chart:
     )
 
 
-def heights_needed(shortcut: Shortcut, share: float) -> Chart:
-    table = shortcut.heights_needed(share)
+def heights_needed(fewer_heights: FewerHeights, share: float) -> Chart:
+    table = fewer_heights.heights_needed(share)
     x = table["trees_with_height_percent"]
     curve = line(
         x,
@@ -44,7 +44,7 @@ def heights_needed(shortcut: Shortcut, share: float) -> Chart:
     return chart(
         "How many heights must I measure?",
         "Heights were dropped at random and the families chosen again. The band holds eight draws in ten. "
-        f"100% is the {len(shortcut.volumes):,} trees that have a height.",
+        f"100% is the {len(fewer_heights.volumes):,} trees that have a height.",
         [band(x, table["unlucky_percent"], table["lucky_percent"], BLUE), curve],
         x="trees_with_height_percent",
         y="gain_kept_percent",

@@ -38,7 +38,7 @@ def leaderboard(comparison: Comparison) -> Chart:
         marker={
             "size": 13,
             "color": [model_colour(comparison, key) for key in near.index],
-            "symbol": ["square" if comparison.contenders[key].is_equation else "circle" for key in near.index],
+            "symbol": ["square" if comparison.candidates[key].is_equation else "circle" for key in near.index],
         },
         error_x=whiskers(near["gap"], near["gap_low"], near["gap_high"]),
         hovertemplate="%{y}<br>RMSE %{x:.4~g}<extra></extra>",

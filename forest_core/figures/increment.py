@@ -11,12 +11,12 @@ from forest_core.figures.chart import Chart, chart, guide, identify, line, plain
 from forest_core.figures.increment_models import membership_charts, sweep_charts
 from forest_core.figures.palette import BLUE, GREEN, GREY, model_colour, series_colour
 from forest_core.increment.competition import SIZE_CLASS_CM
-from forest_core.increment.growth import MAX_YEARS_TO_TARGET
-from forest_core.increment.linear import RESPONSE
-from forest_core.increment.projection import Projection
+from forest_core.increment.models.linear import RESPONSE
+from forest_core.increment.models.survival import Survival
+from forest_core.increment.projection.result import Projection
+from forest_core.increment.projection.simulation import MAX_YEARS_TO_TARGET
 from forest_core.increment.result import IncrementResult
 from forest_core.increment.summaries import CURVE_AXES
-from forest_core.increment.survival import Survival
 
 GROWTH = "DBH growth (cm/year)"
 MAX_NAME_LENGTH = 28

@@ -4,10 +4,10 @@ import pandas as pd
 
 from forest_core.figures.chart import Chart, chart, line, plain, points, vertical_guide
 from forest_core.figures.palette import GREY, model_colour, series_colour
-from forest_core.increment.fuzzy import FuzzySystem
-from forest_core.increment.inputs import UNITS as INPUT_UNITS
+from forest_core.increment.models.fuzzy_rules import FuzzySystem
+from forest_core.increment.models.inputs import UNITS as INPUT_UNITS
+from forest_core.increment.models.sweeps import INPUTS, SHAPES, UNITS
 from forest_core.increment.result import IncrementResult
-from forest_core.increment.sweeps import INPUTS, SHAPES, UNITS
 
 
 def membership_charts(system: FuzzySystem, group: str) -> list[Chart]:

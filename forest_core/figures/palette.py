@@ -27,7 +27,7 @@ def model_colour(comparison: Comparison, key: str) -> str:
     """A learner has the same colour on every page; equations take the cool ones in turn."""
     if key in LEARNER_COLOURS:
         return LEARNER_COLOURS[key]
-    position = [other for other in comparison.contenders if other not in LEARNER_COLOURS].index(key)
+    position = [other for other in comparison.candidates if other not in LEARNER_COLOURS].index(key)
     return EQUATION_COLOURS[position % len(EQUATION_COLOURS)]
 
 

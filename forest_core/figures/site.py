@@ -8,10 +8,10 @@ from forest_core.figures import comparison, site_maps
 from forest_core.figures.chart import Chart, chart, guide, identify, points, thin
 from forest_core.figures.palette import BLUE, GREY, VIOLET, faded
 from forest_core.figures.site_curves import class_colour, class_name, class_stability, curve_family
-from forest_core.site.agreement import Crosstab
 from forest_core.site.classes import METHODS, class_summary
-from forest_core.site.curves import AGE
+from forest_core.site.curves.models import AGE
 from forest_core.site.result import SiteResult
+from forest_core.site.som.agreement import Crosstab
 
 
 def class_sizes(classes: pd.DataFrame, level: str, title: str = "How much is in each class?") -> Chart:

@@ -5,7 +5,7 @@ import plotly.graph_objects as go
 
 from forest_core.figures import palette
 from forest_core.figures.chart import Chart, chart, identify, line, plain, points, thin, vertical_guide
-from forest_core.site.curves import AGE, HEIGHT
+from forest_core.site.curves.models import AGE, HEIGHT
 from forest_core.site.result import SiteResult
 
 CLASS_COLOURS = [

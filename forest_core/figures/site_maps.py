@@ -11,8 +11,8 @@ from scipy.cluster.hierarchy import dendrogram
 from forest_core.figures.chart import Chart, chart, line, plain, vertical_guide
 from forest_core.figures.palette import BLUE, GREY, ORANGE, faded
 from forest_core.figures.site_curves import class_colour, class_name
-from forest_core.models.lattice import Lattice
-from forest_core.site.mapping import Mapped
+from forest_core.models.som.lattice import Lattice
+from forest_core.site.som.classification import SomClasses
 from forest_core.tables.names import readable
 
 SIDE = 1 / np.sqrt(3)
@@ -22,7 +22,7 @@ SCALE, SHADES = "Viridis", 16
 INK = "#1B1F1D"  # only ever drawn on coloured hexagons, so it suits both themes
 
 
-def cluster_map(mapped: Mapped, level: str) -> Chart:
+def cluster_map(mapped: SomClasses, level: str) -> Chart:
     neurons, lattice = mapped.neurons, mapped.lattice
     classes = neurons["som_class"].to_numpy()
     traces = [
@@ -43,15 +43,15 @@ def cluster_map(mapped: Mapped, level: str) -> Chart:
     )
 
 
-def component_planes(mapped: Mapped) -> list[Chart]:
-    features = mapped.panel.features
+def component_planes(mapped: SomClasses) -> list[Chart]:
+    features = mapped.ensemble.features
     return [
         _shaded(mapped, name, readable(name), f"Brought to {features.age_months:g} months." * (name in features.slopes))
         for name in mapped.inputs
     ]
 
 
-def diagnostic_maps(mapped: Mapped, level: str) -> list[Chart]:
+def diagnostic_maps(mapped: SomClasses, level: str) -> list[Chart]:
     return [
         _shaded(mapped, "hits", "Hit map", f"How many {level}s each hexagon holds."),
         _shaded(mapped, "neighbour_distance", "U-matrix", "Distance to the neighbours. Light ridges are natural gaps."),
@@ -59,7 +59,7 @@ def diagnostic_maps(mapped: Mapped, level: str) -> list[Chart]:
     ]
 
 
-def class_profiles(mapped: Mapped) -> Chart:
+def class_profiles(mapped: SomClasses) -> Chart:
     profiles = mapped.profiles
     names = [plain(readable(name).partition(" (")[0] if ":" not in name else readable(name)) for name in profiles]
     bars = [
@@ -75,7 +75,7 @@ def class_profiles(mapped: Mapped) -> Chart:
     ]
     return chart(
         "What sets each class apart?",
-        f"A bar to the right is above the average{' for its age' * bool(mapped.panel.features.slopes)}.",
+        f"A bar to the right is above the average{' for its age' * bool(mapped.ensemble.features.slopes)}.",
         bars,
         x="Class mean (standard deviations)",
         yaxis={"autorange": "reversed", "type": "category"},
@@ -84,8 +84,8 @@ def class_profiles(mapped: Mapped) -> Chart:
     )
 
 
-def learning_curves(mapped: Mapped) -> Chart:
-    trained = mapped.panel.drawn.trained
+def learning_curves(mapped: SomClasses) -> Chart:
+    trained = mapped.ensemble.drawn.trained
     epochs = np.arange(1, len(trained.training_errors) + 1)
     return chart(
         "Learning curves",
@@ -101,8 +101,8 @@ def learning_curves(mapped: Mapped) -> Chart:
     )
 
 
-def ward_tree(mapped: Mapped) -> Chart:
-    drawn, count = mapped.panel.drawn, mapped.panel.classes
+def ward_tree(mapped: SomClasses) -> Chart:
+    drawn, count = mapped.ensemble.drawn, mapped.ensemble.classes
     layout = dendrogram(drawn.tree, no_plot=True)
     x, y = (np.pad(layout[name], ((0, 0), (0, 1)), constant_values=np.nan).ravel() for name in ("icoord", "dcoord"))
     classes = drawn.neuron_classes[layout["leaves"]]
@@ -131,7 +131,7 @@ def ward_tree(mapped: Mapped) -> Chart:
     )
 
 
-def _shaded(mapped: Mapped, column: str, title: str, reading: str) -> Chart:
+def _shaded(mapped: SomClasses, column: str, title: str, reading: str) -> Chart:
     """A polygon trace has one colour, so the hexagons are grouped into shades."""
     values, lattice = mapped.neurons[column], mapped.lattice
     low, high = values.min(), values.max()
@@ -147,7 +147,7 @@ def _shaded(mapped: Mapped, column: str, title: str, reading: str) -> Chart:
     )
     hover = ["empty" if pd.isna(value) else f"{value:,.4g}" for value in values]
     traces = [_hexagons(lattice.centres[shade == number], colours[number]) for number in np.unique(shade)]
-    borders = _borders(lattice, mapped.panel.drawn.neuron_classes)
+    borders = _borders(lattice, mapped.ensemble.drawn.neuron_classes)
     return _map_chart(title, reading, [*traces, borders, key, _targets(lattice, hover)], height=260, top=5)
 
 

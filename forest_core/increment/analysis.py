@@ -7,21 +7,21 @@ from forest_core.comparison.contest import compare
 from forest_core.comparison.folds import choose_folds
 from forest_core.comparison.outcome import Comparison
 from forest_core.errors import InputError
-from forest_core.increment.census import Census, take_census
-from forest_core.increment.contenders import LABELS, contenders, group_learners
 from forest_core.increment.example import simulate_remeasured_plots, simulate_tree_list
-from forest_core.increment.forecast import Forecast
-from forest_core.increment.group_models import FittedGroup, FittedPerGroup
-from forest_core.increment.inputs import LN_DBH, Offer
-from forest_core.increment.linear import RESPONSE
+from forest_core.increment.models.candidates import LABELS, candidates, group_learners
+from forest_core.increment.models.inputs import LN_DBH, AvailableInputs
+from forest_core.increment.models.linear import RESPONSE
+from forest_core.increment.models.per_group import FittedGroup, FittedPerGroup
+from forest_core.increment.models.survival import Survival
+from forest_core.increment.models.sweeps import Sweeps, run_sweeps
+from forest_core.increment.prepare import Census, take_census
+from forest_core.increment.projection.projector import Projector
+from forest_core.increment.projection.tree_list import project_tree_list
 from forest_core.increment.published import published_scores
 from forest_core.increment.result import IncrementResult
 from forest_core.increment.schema import SCHEMA, TREE_LIST
 from forest_core.increment.settings import IncrementSettings
 from forest_core.increment.summaries import response_curves
-from forest_core.increment.survival import Survival
-from forest_core.increment.sweeps import Sweeps, run_sweeps
-from forest_core.increment.tree_list import project_tree_list
 from forest_core.tables.checked import CheckedTable
 from forest_core.threads import Progress, in_parallel, part_of
 
@@ -29,28 +29,30 @@ from forest_core.threads import Progress, in_parallel, part_of
 def fit(census: CheckedTable, settings: IncrementSettings, progress: Progress) -> IncrementResult:
     assert isinstance(census, Census)
     survivors = census.survivors
-    offer = Offer.of(survivors, census.parts("input"))
-    if LN_DBH in offer.constant:
+    available = AvailableInputs.of(survivors, census.parts("input"))
+    if LN_DBH in available.constant:
         raise InputError(f"{census.describe('dbh')} is the same for every tree. Check that it is the right column.")
     folds = choose_folds(census.with_rows(survivors), ["stand", "plot", "tree"], settings.seed)
-    rivals = contenders(offer, group_learners(survivors, offer, settings, settings.published), settings)
+    compared = candidates(available, group_learners(survivors, available, settings, settings.published), settings)
     share = 0.2 if settings.full_sweeps else 1
-    comparison = compare(survivors, RESPONSE, rivals, folds, settings.seed, part_of(progress, 0, share), is_size=False)
+    comparison = compare(
+        survivors, RESPONSE, compared, folds, settings.seed, part_of(progress, 0, share), is_size=False
+    )
 
     by_group = {key: fit.own for key, fit in comparison.fitted.items() if isinstance(fit, FittedPerGroup)}
     sweeps = None
     if settings.full_sweeps and by_group:
-        sweeps = run_sweeps(comparison.rows, offer, list(by_group), settings, part_of(progress, share, 1))
+        sweeps = run_sweeps(comparison.rows, available, list(by_group), settings, part_of(progress, share, 1))
     survival = Survival.of(census.starts)
     standing = census.groups.assign(census.standing)
     return IncrementResult(
         data=census,
         settings=settings,
         comparison=comparison,
-        offer=offer,
+        available=available,
         curves=response_curves(comparison),
         survival=survival,
-        forecast=Forecast(census, standing, comparison, survival) if len(standing) else None,
+        projector=Projector(census, standing, comparison, survival) if len(standing) else None,
         sweeps=sweeps.table if sweeps else None,
         published_scores=_paper_tables(comparison, by_group, sweeps) if settings.published and by_group else None,
     )

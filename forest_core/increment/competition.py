@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from forest_core.inventory.geometry import cross_section_m2
+from forest_core.field.geometry import cross_section_m2
 
 SIZE_CLASS_CM = 5
 DECIMALS = 6  # a converted unit must not break a tie, or move a tree across a class limit

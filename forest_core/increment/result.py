@@ -6,16 +6,16 @@ from functools import cached_property
 import pandas as pd
 
 from forest_core.analysis.result import ComparedResult, Headline
-from forest_core.increment.census import Census
-from forest_core.increment.forecast import Forecast
-from forest_core.increment.fuzzy import FuzzySystem, rules_table
-from forest_core.increment.group_models import MAX_GROUP_ROWS, MIN_GROUP_TREES, FittedPerGroup
-from forest_core.increment.inputs import MIN_VISITS, OF_PLOT, Offer
-from forest_core.increment.linear import RESPONSE
-from forest_core.increment.projection import PLOT_LABELS, Projection
+from forest_core.increment.models.fuzzy_rules import FuzzySystem, rules_table
+from forest_core.increment.models.inputs import MIN_VISITS, OF_PLOT, AvailableInputs
+from forest_core.increment.models.linear import RESPONSE
+from forest_core.increment.models.per_group import MAX_GROUP_ROWS, MIN_GROUP_TREES, FittedPerGroup
+from forest_core.increment.models.survival import Survival
+from forest_core.increment.prepare import Census
+from forest_core.increment.projection.projector import Projector
+from forest_core.increment.projection.result import PLOT_LABELS, Projection
 from forest_core.increment.settings import IncrementSettings
 from forest_core.increment.summaries import group_scores, plot_summary, tree_summary
-from forest_core.increment.survival import Survival
 
 USUAL_R2 = (0.1, 0.4)
 
@@ -24,10 +24,10 @@ USUAL_R2 = (0.1, 0.4)
 class IncrementResult(ComparedResult):
     data: Census
     settings: IncrementSettings
-    offer: Offer
+    available: AvailableInputs
     curves: pd.DataFrame
     survival: Survival | None
-    forecast: Forecast | None  # None where no tree is left standing
+    projector: Projector | None  # None where no tree is left standing
     sweeps: pd.DataFrame | None
     published_scores: pd.DataFrame | None
 
@@ -64,8 +64,8 @@ class IncrementResult(ComparedResult):
                 "A stand's mean growth is known far better than one tree's."
             )
         for names, why in [
-            (self.offer.constant, "because they do not vary"),
-            (self.offer.too_few_plots, f"because they need {MIN_VISITS} plots or periods"),
+            (self.available.constant, "because they do not vary"),
+            (self.available.too_few_plots, f"because they need {MIN_VISITS} plots or periods"),
         ]:
             if names:
                 notes.append(f"Inputs left out {why}: {', '.join(name.removeprefix('input:') for name in names)}.")
@@ -82,7 +82,7 @@ class IncrementResult(ComparedResult):
     @cached_property
     def projection(self) -> Projection | None:
         """Of the file's own plots, from their last measurement."""
-        return self.forecast.project(self.settings) if self.forecast else None
+        return self.projector.project(self.settings) if self.projector else None
 
     @cached_property
     def increments(self) -> pd.DataFrame:

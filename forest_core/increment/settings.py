@@ -3,7 +3,7 @@
 from typing import Literal
 
 from forest_core.analysis.settings import Names, Settings, dead_codes_setting, setting
-from forest_core.models.memberships import SHAPES
+from forest_core.models.anfis.memberships import SHAPES
 from forest_core.tables.checked import CheckedTable
 
 SHAPE_LABELS = {shape: shape.capitalize() for shape in SHAPES} | {"two_sided_gaussian": "Two-sided Gaussian"}

@@ -5,9 +5,9 @@ import pandas as pd
 
 from forest_core.comparison.metrics import scores
 from forest_core.comparison.outcome import Comparison
-from forest_core.increment.group_models import FittedPerGroup
-from forest_core.increment.inputs import MEASURED_COLUMNS, OF_PLOT
-from forest_core.increment.linear import RESPONSE
+from forest_core.increment.models.inputs import MEASURED_COLUMNS, OF_PLOT
+from forest_core.increment.models.linear import RESPONSE
+from forest_core.increment.models.per_group import FittedPerGroup
 
 STATISTICS = {"min": "Minimum", "mean": "Mean", "max": "Maximum", "std": "Standard deviation"}
 CURVE_POINTS, CURVE_TREES = 30, 25

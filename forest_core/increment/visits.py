@@ -3,8 +3,8 @@
 import pandas as pd
 
 from forest_core.errors import InputError
+from forest_core.field.geometry import cross_section_m2
 from forest_core.increment.schema import FIA_TREES
-from forest_core.inventory.geometry import cross_section_m2
 from forest_core.tables.checked import CheckedTable
 from forest_core.tables.identity import unit_numbers
 from forest_core.tables.raw import name_rows

@@ -9,7 +9,7 @@ import pandas as pd
 from forest_core.analysis.definition import with_fitted_inputs
 from forest_core.errors import InputError
 from forest_core.tables.checked import CheckedTable
-from forest_core.tables.checking import join_labels
+from forest_core.tables.conversion import join_labels
 from forest_core.tables.guessing import genetic_kind
 from forest_core.tables.headers import words
 from forest_core.tables.identity import group_numbers

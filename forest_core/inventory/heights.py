@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from forest_core.comparison.contest import compare
-from forest_core.comparison.folds import deal_folds
-from forest_core.comparison.outcome import Comparison, Contender
+from forest_core.comparison.folds import random_folds
+from forest_core.comparison.outcome import Candidate, Comparison
 from forest_core.comparison.uncertainty import RatioIntervals
 from forest_core.errors import FitError, InputError
 
@@ -127,9 +127,9 @@ def estimate_heights(trees: pd.DataFrame, levels: list[str], breast_height_m: fl
     models = {curve.key: NestedCurves(curve, groups, breast_height_m) for curve in CURVES}
     sample = _whole_plots(measured, levels[-1], seed)
     # Trees are held out, and not plots, because a plot's own heights are at hand when its others are estimated.
-    folds = deal_folds(np.arange(len(sample)), "trees", seed, count=10)
-    contenders = [Contender(curve.key, curve.name, models[curve.key], is_equation=True) for curve in CURVES]
-    comparison = compare(sample, "height_m", contenders, folds, seed)
+    folds = random_folds(np.arange(len(sample)), "trees", seed, count=10)
+    candidates = [Candidate(curve.key, curve.name, models[curve.key], is_equation=True) for curve in CURVES]
+    comparison = compare(sample, "height_m", candidates, folds, seed)
 
     model = models[comparison.recommended]
     fitted = model.fit(measured)

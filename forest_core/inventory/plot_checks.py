@@ -3,10 +3,10 @@
 import pandas as pd
 
 from forest_core.errors import InputError
-from forest_core.inventory.geometry import M2_PER_HA, cross_section_m2
+from forest_core.field.geometry import M2_PER_HA, cross_section_m2
 from forest_core.inventory.settings import InventorySettings
 from forest_core.tables.checked import CheckedTable
-from forest_core.tables.checking import join_labels
+from forest_core.tables.conversion import join_labels
 from forest_core.tables.guessing import genetic_kind
 from forest_core.tables.identity import group_numbers, report_repeated_trees, trees_restart, varies_inside
 from forest_core.tables.raw import name_rows

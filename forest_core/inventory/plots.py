@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 
 from forest_core.errors import InputError
-from forest_core.inventory.geometry import cross_section_m2
+from forest_core.field.geometry import cross_section_m2
 from forest_core.inventory.settings import InventorySettings
 from forest_core.tables.checked import CheckedTable
-from forest_core.tables.checking import join_labels
+from forest_core.tables.conversion import join_labels
 from forest_core.tables.headers import readings
 from forest_core.tables.status import has_code
 

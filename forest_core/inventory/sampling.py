@@ -7,7 +7,7 @@ import pandas as pd
 from scipy.special import stdtrit
 
 from forest_core.errors import InputError
-from forest_core.inventory.geometry import M2_PER_HA
+from forest_core.field.geometry import M2_PER_HA
 
 MAX_PLOTS_NEEDED = 10**7
 

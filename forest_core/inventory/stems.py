@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from forest_core.inventory.geometry import cross_section_m2
+from forest_core.field.geometry import cross_section_m2
 
 Diameter = Callable[[pd.DataFrame, np.ndarray], np.ndarray]
 """From n trees and (n, k) heights in m to (n, k) diameters in cm."""

@@ -3,7 +3,7 @@
 import numpy as np
 
 
-def deal_units(units: np.ndarray, parts: int, seed: int) -> np.ndarray:
+def split_units(units: np.ndarray, parts: int, seed: int) -> np.ndarray:
     """For each row, the part (from 0) that its unit is dealt to."""
     distinct, position = np.unique(units, return_inverse=True)
     return (np.random.default_rng(seed).permutation(len(distinct)) % parts)[position]
@@ -12,7 +12,7 @@ def deal_units(units: np.ndarray, parts: int, seed: int) -> np.ndarray:
 def validation_rows(units: np.ndarray, seed: int, parts: int = 5) -> np.ndarray:
     """Mask of about one unit in `parts`; of single rows when they all belong to one unit."""
     several_units = units.min() != units.max()
-    return deal_units(units if several_units else np.arange(len(units)), parts, seed) == 0
+    return split_units(units if several_units else np.arange(len(units)), parts, seed) == 0
 
 
 def sample_rows(count: int, at_most: int, seed: int) -> np.ndarray:

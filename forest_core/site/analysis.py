@@ -3,16 +3,16 @@
 from typing import cast
 
 from forest_core.analysis.definition import Analysis, Application, Intake
-from forest_core.site import typed_curve
 from forest_core.site.applied import classify_again
-from forest_core.site.contest import LABELS, compare_curves
-from forest_core.site.curves import SiteCurve
+from forest_core.site.curves import typed as typed_curve
+from forest_core.site.curves.comparison import LABELS, compare_curves
+from forest_core.site.curves.models import SiteCurve
 from forest_core.site.example import simulate_next_year, simulate_stands
-from forest_core.site.mapping import map_units
-from forest_core.site.measurements import is_remeasured, prepare
+from forest_core.site.prepare import is_remeasured, prepare
 from forest_core.site.result import SiteResult
 from forest_core.site.schema import APPLY_SCHEMA, SCHEMA
 from forest_core.site.settings import SiteSettings
+from forest_core.site.som.classification import map_units
 from forest_core.site.units import one_row_per_unit, unit_level
 from forest_core.tables.checked import CheckedTable
 from forest_core.threads import Progress, part_of

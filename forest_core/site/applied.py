@@ -8,8 +8,8 @@ from forest_core.analysis.definition import with_fitted_inputs
 from forest_core.analysis.result import Headline, Result
 from forest_core.comparison.uncertainty import FittedRange
 from forest_core.site.classes import best_class_words, class_summary, mean_site_index, unplaced_notes
-from forest_core.site.curves import AGE
-from forest_core.site.measurements import check_measurements
+from forest_core.site.curves.models import AGE
+from forest_core.site.prepare import check_measurements
 from forest_core.site.result import SiteResult
 from forest_core.site.settings import SiteSettings
 from forest_core.site.units import LABELS, one_row_per_unit, unit_level
@@ -60,11 +60,11 @@ def classify_again(result: SiteResult, table: CheckedTable) -> AppliedClasses:
     units = one_row_per_unit(with_fitted_inputs(table, result.data) if table.has("input") else table, level)
     remarks, votes, categories = [], None, []
     if result.mapped:
-        panel = result.mapped.panel
-        if absent := [readable(name) for name in panel.features.columns if name not in units]:
+        ensemble = result.mapped.ensemble
+        if absent := [readable(name) for name in ensemble.features.columns if name not in units]:
             remarks.append(f"There are no map classes, because this file lacks {', '.join(absent)}.")
         else:
-            votes, categories = panel.classify(units), list(panel.features.categories)
+            votes, categories = ensemble.classify(units), list(ensemble.features.categories)
     classes = result.classified(units, votes).reset_index(drop=True)
     if votes is not None:
         remarks += unplaced_notes(classes, level)

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 
 from forest_core.analysis.result import Headline
-from forest_core.site.curves import AGE, SiteCurve
-from forest_core.site.features import STAND_COLUMNS
+from forest_core.site.curves.models import AGE, SiteCurve
 from forest_core.site.settings import SiteSettings
+from forest_core.site.som.features import STAND_COLUMNS
 from forest_core.site.units import LABELS
 
 METHODS = {"guide_curve": "Guide curve", "som": "Map (SOM)"}

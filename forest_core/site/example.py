@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from forest_core.inventory.geometry import cross_section_m2
+from forest_core.field.geometry import cross_section_m2
 
 PAPERS_SLOPE, INDEX_AGE_MONTHS = -29.236196, 72
 LAST_AGE_SHARES = {36: 0.01, 48: 0.25, 60: 0.21, 72: 0.13, 84: 0.20, 96: 0.20}

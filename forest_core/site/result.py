@@ -8,15 +8,17 @@ import pandas as pd
 
 from forest_core.analysis.result import Headline, Result
 from forest_core.errors import InputError
-from forest_core.site import classes, curve_tables, typed_curve
-from forest_core.site.agreement import Crosstab, variance_explained
-from forest_core.site.choice import CurveComparison
-from forest_core.site.contest import LABELS, PAPERS_CURVE
-from forest_core.site.curves import AGE, HEIGHT, SiteCurve
-from forest_core.site.hierarchy import MeanCurve
-from forest_core.site.mapping import Mapped
-from forest_core.site.measurements import MIN_AGE_RATIO
+from forest_core.site import classes
+from forest_core.site.curves import tables as curve_tables
+from forest_core.site.curves import typed as typed_curve
+from forest_core.site.curves.comparison import LABELS, PAPERS_CURVE
+from forest_core.site.curves.models import AGE, HEIGHT, SiteCurve
+from forest_core.site.curves.recommendation import CurveComparison
+from forest_core.site.prepare import MIN_AGE_RATIO
+from forest_core.site.published import MeanCurve
 from forest_core.site.settings import SiteSettings
+from forest_core.site.som.agreement import Crosstab, variance_explained
+from forest_core.site.som.classification import SomClasses
 from forest_core.site.units import LABELS as LABEL_COLUMNS
 
 AGE_BOUND = 0.25  # classes that explain this much of the variance in age are partly age classes
@@ -29,7 +31,7 @@ class SiteResult(Result):
     units: pd.DataFrame
     curves: dict[str, SiteCurve]
     comparison: CurveComparison | None  # none for a typed curve with no remeasured plots to judge it on
-    mapped: Mapped | None
+    mapped: SomClasses | None
     map_notes: list[str]
 
     def __post_init__(self) -> None:
@@ -191,7 +193,7 @@ class SiteResult(Result):
 
     @property
     def seconds(self) -> dict[str, float]:
-        of_maps = {"som": sum(one.seconds for one in self.mapped.panel.maps)} if self.mapped else {}
+        of_maps = {"som": sum(one.seconds for one in self.mapped.ensemble.maps)} if self.mapped else {}
         return (self.comparison.seconds if self.comparison else {}) | of_maps
 
     @property

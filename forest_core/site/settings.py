@@ -6,7 +6,7 @@ from typing import Any, Literal, Self
 from pydantic import ValidationInfo, field_validator, model_validator
 
 from forest_core.analysis.settings import Numbers, Settings, setting
-from forest_core.site.curves import FORMS
+from forest_core.site.curves.models import FORMS
 
 USUAL_INDEX_AGE_MONTHS = 72.0
 

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from forest_core.site.curves import AGE
+from forest_core.site.curves.models import AGE
 from forest_core.site.schema import STAND_VARIABLES
 from forest_core.tables.checked import CheckedTable
 

@@ -8,10 +8,10 @@ import pandas as pd
 
 from forest_core.comparison.metrics import rmse, scores
 from forest_core.comparison.outcome import Comparison
-from forest_core.inventory.geometry import smalian_volumes_m3
-from forest_core.taper.checks import tree_names
+from forest_core.field.geometry import smalian_volumes_m3
 from forest_core.taper.departures import Departures, relative_heights
 from forest_core.taper.fitting import RESPONSE
+from forest_core.taper.prepare import tree_names
 
 TOP_FIFTH = 0.8
 UPPER_DIAMETER_AT = 0.45

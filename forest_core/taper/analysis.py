@@ -9,12 +9,12 @@ from forest_core.inventory.schema import TREE_LIST
 from forest_core.tables.checked import CheckedTable
 from forest_core.taper.accuracy import Accuracy
 from forest_core.taper.bark import Bark
-from forest_core.taper.checks import check_stems
-from forest_core.taper.contenders import LABELS, contenders, tree_columns
 from forest_core.taper.departures import relative_heights
 from forest_core.taper.example import BREAST_HEIGHT_M, simulate_sections
 from forest_core.taper.fitting import RESPONSE
 from forest_core.taper.inventory import apply_to_tree_list, example_tree_list
+from forest_core.taper.models import LABELS, candidates, tree_columns
+from forest_core.taper.prepare import check_stems
 from forest_core.taper.published import published_scores
 from forest_core.taper.result import TaperResult
 from forest_core.taper.schema import SCHEMA
@@ -25,7 +25,7 @@ from forest_core.threads import Progress, part_of
 def fit(table: CheckedTable, settings: TaperSettings, progress: Progress) -> TaperResult:
     folds, share = choose_folds(table, ["tree"], settings.seed), 0.85 if settings.published else 1
     needed = table.rows[["tree_number", *tree_columns(table), "section_height_m", RESPONSE]]  # labels slow each fold
-    offered = contenders(table, settings)
+    offered = candidates(table, settings)
     comparison = compare(needed, RESPONSE, offered, folds, settings.seed, part_of(progress, 0, share))
     sections = table.rows.assign(unit=folds.unit, relative_height=relative_heights(table.rows))
     comparison = replace(comparison, rows=sections)

@@ -8,7 +8,7 @@ PAPER_TREES, PAPER_GANGWON_TREES = 2197, 1155
 
 
 def simulate_sections(trees: int = 300, seed: int = 1) -> pd.DataFrame:
-    """Each stem is a bole, a crown and a butt swell of its own, which is the form of none of the contenders."""
+    """Each stem is a bole, a crown and a butt swell of its own, which is the form of none of the candidates."""
     random = np.random.default_rng(seed)
     gangwon = np.arange(trees) < trees * PAPER_GANGWON_TREES / PAPER_TREES
     dbh_cm = np.clip(random.normal(25.3, 7.7, trees), 6.5, 50).round(1)

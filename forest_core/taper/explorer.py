@@ -7,7 +7,7 @@ import pandas as pd
 
 from forest_core.errors import InputError
 from forest_core.inventory.stems import Stems
-from forest_core.taper.contenders import current_equation
+from forest_core.taper.models import current_equation
 from forest_core.taper.profiles import FittedProfile
 from forest_core.taper.settings import TaperSettings
 

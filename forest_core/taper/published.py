@@ -64,7 +64,7 @@ def published_scores(comparison: Comparison, progress: Progress) -> PublishedSco
     part = split_trees(sections, comparison.seed)
 
     def predict(key: str) -> np.ndarray:
-        model, seed = comparison.contenders[key].model, fit_seed(comparison.seed, key, "published")
+        model, seed = comparison.candidates[key].model, fit_seed(comparison.seed, key, "published")
         try:
             return model.fit(sections[part == "training"], seed).predict(sections)
         except ValueError:

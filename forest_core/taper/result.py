@@ -14,9 +14,9 @@ from forest_core.inventory.stems import Stems
 from forest_core.models.strata import FittedPerStratum
 from forest_core.taper.accuracy import Accuracy
 from forest_core.taper.bark import Bark
-from forest_core.taper.contenders import has_strata, tree_columns
 from forest_core.taper.explorer import TreeView, check_size, is_plausible
 from forest_core.taper.fitting import RESPONSE, TaperEquation
+from forest_core.taper.models import has_strata, tree_columns
 from forest_core.taper.profiles import FittedProfile
 from forest_core.taper.published import PublishedScores
 from forest_core.taper.settings import TaperSettings

@@ -7,20 +7,20 @@ from forest_core.inventory.schema import TREE_LIST
 from forest_core.models.strata import FittedPerStratum
 from forest_core.tables.checked import CheckedTable
 from forest_core.threads import Progress
-from forest_core.volume.contenders import LABELS, contenders
 from forest_core.volume.example import simulate_felled_trees
 from forest_core.volume.inventory import apply_to_tree_list, example_tree_list
+from forest_core.volume.models import LABELS, candidates
+from forest_core.volume.prepare import check_trees, one_row_per_tree
 from forest_core.volume.result import VolumeResult
 from forest_core.volume.schema import SCHEMA
 from forest_core.volume.settings import VolumeSettings
 from forest_core.volume.shared_equation import shared_equation_test
-from forest_core.volume.trees import check_trees, one_row_per_tree
 
 
 def fit(table: CheckedTable, settings: VolumeSettings, progress: Progress) -> VolumeResult:
     trees = one_row_per_tree(table)
     folds = choose_folds(trees, ["stand", "plot", "tree"], settings.seed)
-    comparison = compare(trees.rows, "volume_m3", contenders(trees, settings), folds, settings.seed, progress)
+    comparison = compare(trees.rows, "volume_m3", candidates(trees, settings), folds, settings.seed, progress)
     by_stratum = next((fit for fit in comparison.fitted.values() if isinstance(fit, FittedPerStratum)), None)
     strata_test = shared_equation_test(trees.rows, by_stratum) if by_stratum else None
     return VolumeResult(data=table, settings=settings, comparison=comparison, strata_test=strata_test)

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from forest_core.inventory.geometry import cross_section_m2
+from forest_core.field.geometry import cross_section_m2
 
 PROJECTS, CLONES, STRATA = 21, 15, 53
 

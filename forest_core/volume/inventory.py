@@ -8,9 +8,9 @@ from forest_core.inventory.result import Inventory, take_inventory
 from forest_core.models.equations import FittedEquation
 from forest_core.models.strata import FittedPerStratum
 from forest_core.tables.checked import CheckedTable
-from forest_core.volume.contenders import input_columns
 from forest_core.volume.equations import VolumeEquation
 from forest_core.volume.example import simulate_felled_trees
+from forest_core.volume.models import input_columns
 from forest_core.volume.result import VolumeResult
 
 

@@ -12,8 +12,8 @@ from forest_core.comparison.significance import LEVEL
 from forest_core.models.equations import FittedEquation
 from forest_core.models.learners import FittedLearner
 from forest_core.models.strata import FittedPerStratum
-from forest_core.volume.contenders import input_columns
 from forest_core.volume.equations import VolumeEquation
+from forest_core.volume.models import input_columns
 from forest_core.volume.settings import VolumeSettings
 from forest_core.volume.shared_equation import SharedEquationTest
 from forest_core.volume.volume_table import volume_table

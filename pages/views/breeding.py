@@ -36,9 +36,9 @@ def show_families(result: BreedingResult) -> None:
         f"the BLUP's correlation with the truth. {_in_unit(result)}",
         columns=[*FAMILY_COLUMNS, "trees", "survival_percent"],
     )
-    if len(result.study.control_trees):
+    if len(result.analysis.control_trees):
         reading = f"The lead is over the trial's trees in the same blocks. {_in_unit(result)}"
-        show_table(result.study.controls, "controls", title="Controls", reading=reading)
+        show_table(result.analysis.controls, "controls", title="Controls", reading=reading)
 
 
 def show_trees(result: BreedingResult, visit: Visit) -> None:
@@ -66,7 +66,7 @@ def show_trees(result: BreedingResult, visit: Visit) -> None:
 
 
 def show_rank_changes(result: BreedingResult) -> None:
-    study, charts = result.study, []
+    analysis, charts = result.analysis, []
     with st.container(horizontal=True):
         if pairs := result.pairs_of_sites:
             pair = st.selectbox("Sites", pairs, 0, " and ".join, width=320) if len(pairs) > 1 else pairs[0]
@@ -79,10 +79,10 @@ def show_rank_changes(result: BreedingResult) -> None:
         show_charts(*charts)
     else:
         st.caption("There is no second ranking to set against this one.")
-    if study.site_pairs is not None:
-        show_table(study.site_pairs, "site_pairs", title="Rank changes between sites", reading=result.sites_verdict)
-        csv_button(lambda: study.family_sites, "family_sites", "Every family on every site")
-    if len(result.studies) > 1:
+    if analysis.site_pairs is not None:
+        show_table(analysis.site_pairs, "site_pairs", title="Rank changes between sites", reading=result.sites_verdict)
+        csv_button(lambda: analysis.family_sites, "family_sites", "Every family on every site")
+    if len(result.analyses) > 1:
         show_table(
             result.trait_correlations,
             "trait_correlations",
@@ -92,7 +92,7 @@ def show_rank_changes(result: BreedingResult) -> None:
 
 
 def show_genetics(result: BreedingResult) -> None:
-    genetics = result.study.genetics
+    genetics = result.analysis.genetics
     show_chart(figures.variance_shares(result))
     show_table(
         genetics.parameters_side_by_side,
@@ -107,4 +107,4 @@ def show_genetics(result: BreedingResult) -> None:
         title="Analysis of variance",
         reading=f"On plot means, scaled by {genetics.anova.trees_per_plot:.2f} trees per plot.",
     )
-    show_charts(*([figures.survival(result)] if result.study.has_deaths else []), figures.residuals(result))
+    show_charts(*([figures.survival(result)] if result.analysis.has_deaths else []), figures.residuals(result))

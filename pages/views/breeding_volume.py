@@ -4,10 +4,10 @@ import pandas as pd
 import streamlit as st
 
 from forest_core.breeding import wording
+from forest_core.breeding.genetics.trait_analysis import TraitAnalysis
 from forest_core.breeding.result import BreedingResult
-from forest_core.breeding.shortcut import Shortcut
-from forest_core.breeding.study import Study
-from forest_core.breeding.volumes import VolumeFromDbh
+from forest_core.breeding.volume.comparison import VolumeFromDbh
+from forest_core.breeding.volume.fewer_heights import FewerHeights
 from forest_core.figures import breeding_volume as volume_figures
 from forest_core.figures.breeding_ranks import ranks_on_predictions
 from pages.components.comparison import show_diagnostics, show_leaderboard
@@ -15,9 +15,9 @@ from pages.components.results import csv_button, show_chart, show_charts, show_t
 from pages.components.text import plain
 
 
-def show_models(result: BreedingResult, study: Study, volume: VolumeFromDbh) -> None:
+def show_models(result: BreedingResult, analysis: TraitAnalysis, volume: VolumeFromDbh) -> None:
     comparison = volume.comparison
-    st.markdown(plain(f"{study.genetics.trait.label}. {comparison.verdict}"))
+    st.markdown(plain(f"{analysis.genetics.trait.label}. {comparison.verdict}"))
     st.caption(plain(" ".join(comparison.notes)))
     show_chart(volume_figures.volume_curves(volume))
     show_leaderboard(comparison)
@@ -36,22 +36,22 @@ def show_models(result: BreedingResult, study: Study, volume: VolumeFromDbh) -> 
         show_diagnostics(comparison)
 
 
-def show_shortcut(result: BreedingResult, study: Study, shortcut: Shortcut) -> None:
+def show_fewer_heights(result: BreedingResult, analysis: TraitAnalysis, fewer_heights: FewerHeights) -> None:
     share = result.settings.selected_share
-    st.markdown(plain(f"{study.genetics.trait.label}. {wording.heights_answer(shortcut, share)}"))
-    show_charts(volume_figures.heights_needed(shortcut, share), ranks_on_predictions(result, shortcut))
+    st.markdown(plain(f"{analysis.genetics.trait.label}. {wording.heights_answer(fewer_heights, share)}"))
+    show_charts(volume_figures.heights_needed(fewer_heights, share), ranks_on_predictions(result, fewer_heights))
     show_table(
-        pd.DataFrame([shortcut.agreement(share)]),
+        pd.DataFrame([fewer_heights.agreement(share)]),
         "agreement",
         title="How well the family means agree",
         reading="Each tree's volume was predicted from its DBH by a model that did not see it.",
     )
     show_table(
-        shortcut.side_by_side(share),
+        fewer_heights.side_by_side(share),
         "side_by_side",
         title="Measured against predicted volume",
         reading="By the paper's ANOVA. The last row is the fair test: both choices, judged on measured volume.",
     )
     with st.container(horizontal=True):
-        csv_button(lambda: shortcut.families(share), "families_side_by_side", "The families chosen either way")
-        csv_button(lambda: shortcut.heights_needed(share), "heights_needed", "Gain kept by number of heights")
+        csv_button(lambda: fewer_heights.families(share), "families_side_by_side", "The families chosen either way")
+        csv_button(lambda: fewer_heights.heights_needed(share), "heights_needed", "Gain kept by number of heights")

@@ -5,10 +5,10 @@ import streamlit as st
 from forest_core.figures import comparison as comparison_figures
 from forest_core.figures import increment as figures
 from forest_core.figures.increment_models import membership_charts, sweep_charts
-from forest_core.increment.projection import Projection
+from forest_core.increment.models.sweeps import MAX_SWEPT_TREES
+from forest_core.increment.projection.result import Projection
 from forest_core.increment.result import IncrementResult
 from forest_core.increment.summaries import CURVE_AXES
-from forest_core.increment.sweeps import MAX_SWEPT_TREES
 from pages.components.comparison import show_diagnostics, show_leaderboard
 from pages.components.results import csv_button, show_answer, show_charts, show_table
 from pages.components.settings import choice_widgets

@@ -8,10 +8,10 @@ import streamlit as st
 from forest_core.figures import site as figures
 from forest_core.figures import site_curves, site_maps
 from forest_core.figures.chart import Chart
-from forest_core.site import curve_tables
 from forest_core.site.applied import AppliedClasses
-from forest_core.site.mapping import Mapped
+from forest_core.site.curves import tables as curve_tables
 from forest_core.site.result import SiteResult
+from forest_core.site.som.classification import SomClasses
 from pages.components.results import csv_button, show_chart, show_charts, show_table
 from pages.components.state import fingerprint
 from pages.components.text import plain
@@ -58,25 +58,25 @@ def show_curves(result: SiteResult) -> None:
         csv_button(lambda: result.site_indices, "site_indices", "Site index of every measurement")
 
 
-def show_map(result: SiteResult, mapped: Mapped) -> None:
+def show_map(result: SiteResult, mapped: SomClasses) -> None:
     left, right = st.columns(2, gap="large")
     with left:
         clicked = _clickable(site_maps.cluster_map(mapped, result.level))
     with right:
         show_chart(site_maps.class_profiles(mapped))
     _show_hexagon(result, clicked, "hexagon")
-    if len(mapped.panel.maps) > 1:
+    if len(mapped.ensemble.maps) > 1:
         st.caption(
-            f"Of the {len(mapped.panel.maps)} maps, this one is closest to their vote. "
+            f"Of the {len(mapped.ensemble.maps)} maps, this one is closest to their vote. "
             f"A {result.level} near a border can be voted into the class next door."
         )
 
 
-def show_planes(result: SiteResult, mapped: Mapped) -> None:
+def show_planes(result: SiteResult, mapped: SomClasses) -> None:
     _show_maps(result, site_maps.component_planes(mapped))
 
 
-def show_map_quality(result: SiteResult, mapped: Mapped) -> None:
+def show_map_quality(result: SiteResult, mapped: SomClasses) -> None:
     _show_maps(result, site_maps.diagnostic_maps(mapped, result.level))
 
 

@@ -8,8 +8,8 @@ from forest_core.figures import taper as figures
 from forest_core.figures.taper_stems import suspect_profile
 from forest_core.tables.checked import CheckedTable
 from forest_core.taper.accuracy import largest_strata
-from forest_core.taper.checks import suspect_profiles
-from forest_core.taper.contenders import has_strata
+from forest_core.taper.models import has_strata
+from forest_core.taper.prepare import suspect_profiles
 from forest_core.taper.published import PublishedScores
 from forest_core.taper.result import TaperResult
 from pages.components import comparison

@@ -13,10 +13,10 @@ from forest_core.figures.palette import series_colour
 from forest_core.tables.names import readable
 from forest_core.tables.roles import DBH, HEIGHT
 from forest_core.taper.analysis import ANALYSIS
-from forest_core.taper.contenders import LABELS, current_equation, equation_under
 from forest_core.taper.departures import BAND_LEVEL
 from forest_core.taper.explorer import TreeView
 from forest_core.taper.fitting import TaperEquation
+from forest_core.taper.models import LABELS, current_equation, equation_under
 from forest_core.taper.published import PUBLISHED_EQUATIONS, explore_without_data
 from forest_core.taper.result import TaperResult
 from forest_core.taper.settings import TaperSettings

@@ -90,7 +90,7 @@ def test_ages_as_rows_equal_ages_as_columns():
     trees["age_years"] += 0.05 * (trees["block"] == 2)  # the crew came a little later
     long, across = breeding.analyze(trees), breeding.analyze(wide.reset_index(), {"trait": ["at6", "at3"]})
 
-    assert list(long.studies) == ["dbh_cm_at_72_months", "dbh_cm_at_36_months"]
+    assert list(long.analyses) == ["dbh_cm_at_72_months", "dbh_cm_at_36_months"]
     for column in ("blup", "survival_percent"):
         assert list(long.tables["families"][column]) == pytest.approx(list(across.tables["families"][column]), rel=1e-4)
 
@@ -106,10 +106,10 @@ def test_dates_tell_remeasurements_apart():
     first, second = trial(), trial(seed=1)
     result = breeding.analyze(pd.concat([first.assign(date="2019-12-20"), second.assign(date="2022-03-15")]))
 
-    assert list(result.studies) == ["trait_in_2022", "trait_in_2019"]
+    assert list(result.analyses) == ["trait_in_2022", "trait_in_2019"]
     assert set(result.tables["families"]["year"]) == {2019, 2022}
     pd.testing.assert_series_equal(parameters(result), parameters(breeding.analyze(second)))
-    assert list(breeding.analyze(first.assign(year=2019 + first["block"])).studies) == ["trait"]
+    assert list(breeding.analyze(first.assign(year=2019 + first["block"])).analyses) == ["trait"]
 
 
 def test_a_trait_keeps_its_header_at_every_age_and_comes_before_volume():

@@ -8,7 +8,7 @@ from statsmodels.stats.anova import anova_lm
 from forest_core import breeding
 from forest_core.breeding import wording
 from forest_core.breeding.example import simulate_progeny_trial
-from forest_core.models.reml import RemlFit
+from forest_core.models.mixed.reml import RemlFit
 from tests.breeding.repeated_trials import TRUE_H2, averages
 from tests.breeding.trials import parameters, quick, select, trial
 
@@ -98,7 +98,7 @@ def test_reml_seconds_leave_out_the_intervals(monkeypatch):
         return interval(*arguments)
 
     monkeypatch.setattr(RemlFit, "family_share_interval", slow_interval)
-    monkeypatch.setattr("forest_core.breeding.genetics.perf_counter", lambda: clock[0])
+    monkeypatch.setattr("forest_core.breeding.genetics.parameters.perf_counter", lambda: clock[0])
     assert breeding.analyze(trial()).seconds == {"reml": 0}
     assert clock[0] > 0
 
@@ -133,11 +133,11 @@ def test_no_genetic_variance_gives_no_ranking_and_no_gain():
 def test_example_recovers_its_true_values():
     trees = simulate_progeny_trial(with_truth=True)
     result = quick(trees)
-    h2, selected = result.study.genetics.ratios["h2_individual"], result.tables["selected_trees"]
+    h2, selected = result.analysis.genetics.ratios["h2_individual"], result.tables["selected_trees"]
     truth = trees[trees["age_years"] == 6].groupby("family")["true_family_effect_m3"].first()
     families = result.selection.families
 
-    assert list(result.studies) == ["volume_m3_at_72_months", "volume_m3_at_36_months"]
+    assert list(result.analyses) == ["volume_m3_at_72_months", "volume_m3_at_36_months"]
     assert h2.low < 0.5 < h2.high
     assert families["blup"].corr(truth) == pytest.approx(families["accuracy"].mean(), abs=0.06)
     realised = trees["true_breeding_value_m3"][selected["row"] - 2].mean() - truth.mean()

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from forest_core import InputError, breeding
-from forest_core.breeding.selection import effective_size
+from forest_core.breeding.genetics.selection import effective_size
 from tests.breeding.trials import measured_trial, parameters, quick, trial
 
 
@@ -21,7 +21,7 @@ def test_choices_need_no_refit_and_keep_the_best(result, share, cap, wanted):
     families, trees = chosen.selection.families, chosen.selection.trees
     allowed = chosen.breeding_values.sort_values("breeding_value", ascending=False).groupby("family").head(cap)
 
-    assert chosen.study is result.study
+    assert chosen.analysis is result.analysis
     assert abs(families["selected"].sum() - max(30 * share, 1)) <= 0.5
     assert set(families.index[families["selected"]]) == set(families["blup"].nlargest(chosen.selection.count).index)
     assert list(trees["row"]) == list(allowed["row"].head(wanted))

@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 
 from forest_core import breeding
-from forest_core.breeding.contenders import MOST_UNITS, ShapeSearch
-from forest_core.breeding.regressions import REGRESSIONS
+from forest_core.breeding.volume.models import MOST_UNITS, ShapeSearch
+from forest_core.breeding.volume.regressions import REGRESSIONS
 from tests.breeding.trials import measured_trial, quick, rows_of
 
 D = np.linspace(5, 25, 40)
@@ -48,7 +48,7 @@ def test_as_published_puts_the_network_to_work_and_adds_its_split():
     training = alive.query("block <= 3")
     scores = result.tables["published_scores"].set_index("model")
 
-    assert result.study.volume.model == "network"
+    assert result.analysis.volume.model == "network"
     assert len(result.tables["leaderboard"]) == 16
     assert scores.loc["linear", "training_r2"] == pytest.approx(training["dbh_cm"].corr(training["volume"]) ** 2)
     assert scores.loc["network", "validation_r2"] == pytest.approx(scores.loc["cubic", "validation_r2"], abs=0.01)
@@ -106,7 +106,7 @@ def test_heights_in_one_block_or_on_a_handful_of_trees():
 
     assert one_block.comparison.folds.unit_name == "trees"
     assert len(one_block.breeding_values) == len(trees)
-    assert list(handful.studies) == ["dbh_cm"]
+    assert list(handful.analyses) == ["dbh_cm"]
     assert "leaderboard" not in handful.tables
     assert "Too few trees" in handful.data.findings[-1].text
 

@@ -5,8 +5,8 @@ import pandas as pd
 
 from forest_core import breeding
 from forest_core.breeding.example import simulate_progeny_trial
-from forest_core.breeding.genetics import estimate_genetics
-from forest_core.breeding.selection import Selection
+from forest_core.breeding.genetics.parameters import estimate_genetics
+from forest_core.breeding.genetics.selection import Selection
 from forest_core.breeding.settings import BreedingSettings
 from forest_core.breeding.traits import Trait
 
@@ -42,7 +42,7 @@ def select(trees, **settings):
 
 
 def parameters(result, method="reml"):
-    return result.study.genetics.parameters.set_index(["method", "parameter"]).loc[method, "estimate"]
+    return result.analysis.genetics.parameters.set_index(["method", "parameter"]).loc[method, "estimate"]
 
 
 def rows_of(table, where):

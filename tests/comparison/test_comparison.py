@@ -8,9 +8,9 @@ from sklearn import metrics
 
 from forest_core import InputError
 from forest_core.comparison.contest import compare
-from forest_core.comparison.folds import deal_folds
+from forest_core.comparison.folds import random_folds
 from forest_core.comparison.metrics import scores
-from forest_core.comparison.outcome import Contender
+from forest_core.comparison.outcome import Candidate
 from forest_core.comparison.significance import gap_intervals, wilcoxon_pairs
 from forest_core.comparison.uncertainty import RatioIntervals
 from forest_core.errors import FitError
@@ -36,8 +36,8 @@ def contest(units=200, keys=("equation", "learner"), **predictions):
     y, shared = random.uniform(10, 20, units), random.normal(0, 1, units)
     columns = {key: y + scale * (shared + random.normal(0, 0.3, units)) for key, scale in predictions.items()}
     rows = pd.DataFrame({"row": np.arange(units), "y": y, **columns})
-    contenders = [Contender(key, key, Reads(key), key.startswith("equation")) for key in keys]
-    return compare(rows, "y", contenders, deal_folds(np.arange(units), "trees", 0), 0)
+    candidates = [Candidate(key, key, Reads(key), key.startswith("equation")) for key in keys]
+    return compare(rows, "y", candidates, random_folds(np.arange(units), "trees", 0), 0)
 
 
 def test_scores_equal_the_libraries():
@@ -78,8 +78,8 @@ def test_a_model_that_fails_is_listed_and_not_ranked():
 
 def test_a_model_that_gives_a_negative_size_is_not_recommended():
     rows = pd.DataFrame({"row": range(30), "y": np.arange(30) + 0.1}).eval("sharp = y - 0.2").eval("blunt = y + 3")
-    contenders = [Contender(key, key, Reads(key)) for key in ("sharp", "blunt")]
-    comparison = compare(rows, "y", contenders, deal_folds(np.arange(30), "trees", 0), 0)
+    candidates = [Candidate(key, key, Reads(key)) for key in ("sharp", "blunt")]
+    comparison = compare(rows, "y", candidates, random_folds(np.arange(30), "trees", 0), 0)
     assert (comparison.ranked[0], comparison.recommended) == ("sharp", "blunt")
 
 

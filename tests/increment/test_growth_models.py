@@ -9,13 +9,13 @@ from statsmodels.regression.mixed_linear_model import MixedLM
 
 from forest_core import increment
 from forest_core.figures.increment import report_charts
-from forest_core.increment import sweeps
 from forest_core.increment.example import simulate_remeasured_plots
-from forest_core.increment.group_models import best_combination
-from forest_core.increment.inputs import BAL, COMBINATIONS, HD, LN_DBH, Inputs
-from forest_core.increment.linear import RESPONSE, Linear
+from forest_core.increment.models import sweeps
+from forest_core.increment.models.inputs import BAL, COMBINATIONS, HD, LN_DBH, Inputs
+from forest_core.increment.models.linear import RESPONSE, Linear
+from forest_core.increment.models.per_group import best_combination
 from forest_core.increment.published import paper_scores
-from forest_core.models.sugeno import Firing
+from forest_core.models.anfis.sugeno import Firing
 
 
 def test_linear_model_is_the_mixed_model_of_statsmodels(result):

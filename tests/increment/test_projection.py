@@ -7,12 +7,12 @@ import pytest
 
 from forest_core import InputError, cli, increment
 from forest_core.comparison.uncertainty import FittedRange
-from forest_core.increment import forecast
 from forest_core.increment.analysis import ANALYSIS
 from forest_core.increment.example import simulate_remeasured_plots, simulate_tree_list
-from forest_core.increment.growth import Grower, Stand
-from forest_core.increment.survival import Survival
-from forest_core.increment.tree_list import project_tree_list
+from forest_core.increment.models.survival import Survival
+from forest_core.increment.projection import projector
+from forest_core.increment.projection.simulation import GrowthModel, Stand
+from forest_core.increment.projection.tree_list import project_tree_list
 from forest_core.tables.options import FileOptions
 
 PAIR = pd.DataFrame({"visit": 0, "species": "oak", "group": "oak", "dbh_cm": [20.0, 10.0], "expansion_trees_ha": 100.0})
@@ -31,20 +31,20 @@ def apply(result, trees, **choices):
 
 
 def test_competition_is_recomputed_each_year():
-    *_, end = Stand(Grower(Shaded(), None, ANYTHING), PAIR).states([1, 1])
+    *_, end = Stand(GrowthModel(Shaded(), None, ANYTHING), PAIR).states([1, 1])
     shade_m2_ha = [100 * pi / 40_000 * dbh_cm**2 for dbh_cm in (20, 21)]
     assert list(end.dbh_cm) == pytest.approx([22, 12 - 0.1 * sum(shade_m2_ha)])
 
 
 def test_years_to_a_target():
-    stand = Stand(Grower(Shaded(), None, ANYTHING), PAIR)
+    stand = Stand(GrowthModel(Shaded(), None, ANYTHING), PAIR)
     assert list(stand.years_to_reach(57.5)) == [pytest.approx(37.5), np.inf]
     assert stand.years_to_reach(20)[0] == 0
 
 
 def test_another_target_or_a_shorter_run_grows_nothing_again():
     model = Mock(wraps=Shaded())
-    stand = Stand(Grower(model, None, ANYTHING), PAIR)
+    stand = Stand(GrowthModel(model, None, ANYTHING), PAIR)
     stand.years_to_reach(500)
     model.predict.reset_mock()
 
@@ -56,7 +56,7 @@ def test_another_target_or_a_shorter_run_grows_nothing_again():
 def test_long_list_grown_in_parts_gives_the_same(result, monkeypatch):
     trees = simulate_tree_list(6)
     whole = apply(result, trees).own_tables()
-    monkeypatch.setattr(forecast, "TREES_AT_ONCE", 50)
+    monkeypatch.setattr(projector, "TREES_AT_ONCE", 50)
     for stem, table in apply(result, trees).own_tables().items():
         pd.testing.assert_frame_equal(table, whole[stem])
 
@@ -76,7 +76,7 @@ def test_plot_area_and_dead_codes_serve_the_list_unless_it_has_its_own(plots):
 
 def test_inputs_beyond_the_data_are_held_and_marked():
     narrow = FittedRange({"dbh_cm": (10, 25), "bal_m2_ha": (0, 1)}, {})
-    *_, end = Stand(Grower(Shaded(), None, narrow), PAIR).states([1])
+    *_, end = Stand(GrowthModel(Shaded(), None, narrow), PAIR).states([1])
     assert list(end.dbh_cm) == pytest.approx([21, 10.9])
     assert list(end.extrapolated) == [False, True]
 

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from forest_core.errors import FitError
-from forest_core.models.anfis import Anfis
-from forest_core.models.memberships import SHAPES, Memberships
+from forest_core.models.anfis.memberships import SHAPES, Memberships
+from forest_core.models.anfis.sugeno import Firing
+from forest_core.models.anfis.training import Anfis
 from forest_core.models.splits import validation_rows
-from forest_core.models.sugeno import Firing
 
 every_shape = pytest.mark.parametrize("shape", SHAPES)
 

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from forest_core.errors import FitError, InputError
-from forest_core.models.layers import CHUNK_ROWS, Layers
-from forest_core.models.network import Network
+from forest_core.models.network.layers import CHUNK_ROWS, Layers
+from forest_core.models.network.training import Network
 from forest_core.models.splits import validation_rows
 from forest_core.threads import limit_blas
 

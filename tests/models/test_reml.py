@@ -6,7 +6,7 @@ import pytest
 from scipy import linalg, optimize, stats
 
 from forest_core.errors import FitError
-from forest_core.models.reml import Components, fit_reml
+from forest_core.models.mixed.reml import Components, fit_reml
 
 EVERYTHING = Components(1, 1, 1, 1)
 TERM_COLUMNS = {"family": ["family"], "family_site": ["family", "site"], "plot": ["family", "site", "block"]}

@@ -4,9 +4,9 @@ from minisom import MiniSom
 from scipy.spatial.distance import cdist
 
 from forest_core.errors import FitError, InputError
-from forest_core.models import som
-from forest_core.models.lattice import MAX_NEURONS, Lattice
-from forest_core.models.som import batch_step, train_map
+from forest_core.models.som import training as som
+from forest_core.models.som.lattice import MAX_NEURONS, Lattice
+from forest_core.models.som.training import batch_step, train_map
 from forest_core.threads import limit_blas
 
 limit_blas()

@@ -47,8 +47,8 @@ def test_douglas_matches_r_by_command_line(data, reference, tmp_path):
 def test_a_trait_of_one_site_is_analysed_there(data):
     result = breeding.analyze(data / "breeding/breedR_douglas.csv", {"trait": ["C13", "H05"]})
 
-    assert set(result.studies["H05"].genetics.trees["site"]) == {"s1"}
-    assert result.studies["H05"].survival_percent.min() == 100
+    assert set(result.analyses["H05"].genetics.trees["site"]) == {"s1"}
+    assert result.analyses["H05"].survival_percent.min() == 100
     assert result.trait_correlations["pearson"].item() > 0.5
 
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from forest_core import InputError, site
 from forest_core.site.classes import class_of
-from forest_core.site.curves import FORMS, SiteCurve
+from forest_core.site.curves.models import FORMS, SiteCurve
 from forest_core.site.example import simulate_stands
 
 KNOWN = {

@@ -9,8 +9,8 @@ from sklearn.metrics import cohen_kappa_score
 from forest_core import site
 from forest_core.export.report import report_html
 from forest_core.figures import site_maps
-from forest_core.site.agreement import Crosstab, leave_one_out_lda, variance_explained
 from forest_core.site.example import simulate_next_year, simulate_stands
+from forest_core.site.som.agreement import Crosstab, leave_one_out_lda, variance_explained
 
 STANDS = simulate_stands(200)
 FULL_VOTE = {"models": "schumacher", "epochs": 100}
@@ -76,7 +76,7 @@ def test_recommended_finds_the_true_site_and_published_the_age(result):
 
 def test_confidence_is_the_share_of_maps_that_agree(result):
     mapped = result.mapped
-    ballots = np.array([one.classify(mapped.inputs.to_numpy()) for one in mapped.panel.maps])
+    ballots = np.array([one.classify(mapped.inputs.to_numpy()) for one in mapped.ensemble.maps])
     shares = (ballots == mapped.votes["som_class"].to_numpy(int)).mean(axis=0)
 
     assert len(ballots) == 20

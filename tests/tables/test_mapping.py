@@ -7,7 +7,7 @@ import pytest
 
 from forest_core import InputError
 from forest_core.analysis.catalog import CATALOG
-from forest_core.tables.checking import check_table
+from forest_core.tables.conversion import check_table
 from forest_core.tables.guessing import map_columns
 from forest_core.tables.identity import drop_repeats, unit_numbers
 from forest_core.tables.names import readable

@@ -5,7 +5,7 @@ import pytest
 from forest_core import InputError, taper
 from forest_core.figures.taper import observed_against_predicted, report_charts
 from forest_core.figures.taper_stems import suspect_profile
-from forest_core.taper.checks import suspect_profiles
+from forest_core.taper.prepare import suspect_profiles
 from forest_core.taper.published import PUBLISHED_EQUATIONS, split_trees
 
 DIAMETER, SECTION_HEIGHT = "section_diameter_cm", "section_height_m"

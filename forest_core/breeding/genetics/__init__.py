@@ -1,0 +1,1 @@
+"""Variance components, breeding values, and the selection that follows from them."""

@@ -1,0 +1,1 @@
+"""Tree volume from DBH alone."""

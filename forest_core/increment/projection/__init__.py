@@ -1,0 +1,1 @@
+"""Grows stands forward with the fitted models."""

@@ -1,0 +1,96 @@
+"""The fitted models, put to work on a list of standing trees."""
+
+from functools import lru_cache
+
+import numpy as np
+import pandas as pd
+
+from forest_core.comparison.outcome import Comparison
+from forest_core.comparison.uncertainty import FittedRange
+from forest_core.field.geometry import cross_section_m2
+from forest_core.increment.models.inputs import MEASURED_COLUMNS
+from forest_core.increment.models.survival import Survival
+from forest_core.increment.projection.result import Projection
+from forest_core.increment.projection.simulation import GrowthModel, Stand, State
+from forest_core.increment.settings import IncrementSettings
+from forest_core.tables.checked import CheckedTable
+from forest_core.threads import in_parallel
+
+TREES_AT_ONCE = 40_000
+
+
+class Projector:
+    """Remembers its last answers, so that a change of tab, years or target does not grow a century again."""
+
+    def __init__(
+        self, data: CheckedTable, standing: pd.DataFrame, comparison: Comparison, survival: Survival | None
+    ) -> None:
+        fitted_on = comparison.rows
+        own = list(fitted_on.filter(regex="^input:"))
+        blank = standing[own].isna().any(axis=1).sum()
+        carried = standing["carried"].sum() if "carried" in standing else 0
+        remarks = [
+            (carried, f"Living trees with no DBH at the last visit start from their earlier one: {carried:,}."),
+            (blank, f"Trees with a blank in {data.describe('input')} take the fitted trees' median: {blank:,}."),
+        ]
+        self._data, self._comparison, self._survival = data, comparison, survival
+        self._remarks = tuple(text for count, text in remarks if count)
+        self._standing = standing.fillna(fitted_on[own].median(numeric_only=True)).reset_index(drop=True)
+        self._range = FittedRange.of(fitted_on, [*MEASURED_COLUMNS, "species", *own])
+        self._batches = _whole_plots(self._standing["visit"])
+        self._growth_model = lru_cache(16)(self._new_growth_model)
+        self._whole_stand = lru_cache(6)(lambda growth_model: Stand(growth_model, self._standing))
+        self._grow = lru_cache(4)(self._grow_batches)
+
+    def _new_growth_model(self, model: str, with_deaths: bool) -> GrowthModel:
+        return GrowthModel(self._comparison.fitted[model], self._survival if with_deaths else None, self._range)
+
+    def _grow_batches(
+        self, growth_model: GrowthModel, years: int, target_cm: float
+    ) -> tuple[pd.DataFrame, State, np.ndarray]:
+        """The average plot year by year, the trees at the end, and their years to the target."""
+
+        def grow(batch: np.ndarray) -> tuple[np.ndarray, ...]:
+            stand = (
+                self._whole_stand(growth_model)
+                if len(self._batches) == 1
+                else Stand(growth_model, self._standing.iloc[batch])
+            )
+            sums, end = stand.grow(years, target_cm)
+            return sums, end.dbh_cm, end.trees_ha, end.extrapolated, stand.years_to_reach(target_cm)
+
+        sums, *by_tree = zip(*in_parallel(grow, self._batches), strict=True)
+        order = np.argsort(np.concatenate(self._batches), kind="stable")
+        dbh_cm, trees_ha, extrapolated, years_to_target = (np.concatenate(parts)[order] for parts in by_tree)
+        area_m2_ha, density_ha, at_target_ha = np.sum(sums, axis=0).T / self._standing["visit"].nunique()
+        by_year = {
+            "year": np.arange(years + 1),
+            "basal_area_m2_ha": area_m2_ha,
+            "density_trees_ha": density_ha,
+            "mean_diameter_cm": np.sqrt(area_m2_ha / density_ha / cross_section_m2(np.ones(1))),
+            "at_target_trees_ha": at_target_ha,
+        }
+        return pd.DataFrame(by_year), State(years, dbh_cm, trees_ha, extrapolated), years_to_target
+
+    def project(self, settings: IncrementSettings) -> Projection:
+        model = self._comparison.chosen(settings.model)
+        growth_model = self._growth_model(model, settings.with_deaths)
+        by_year, end, years_to_target = self._grow(growth_model, settings.projection_years, settings.target_dbh_cm)
+        return Projection(
+            data=self._data,
+            settings=settings,
+            standing=self._standing,
+            growth_model=growth_model,
+            model_label=self._comparison.labels[model],
+            by_year=by_year,
+            end=end,
+            years_to_target=years_to_target,
+            remarks=self._remarks,
+        )
+
+
+def _whole_plots(visit: pd.Series) -> list[np.ndarray]:
+    """The positions of each batch of trees. Plots do not shade each other, so a long list is grown in parts."""
+    sizes = visit.value_counts().sort_index()
+    batch = visit.map((sizes.cumsum() - sizes) // TREES_AT_ONCE)
+    return [np.asarray(positions) for positions in batch.groupby(batch).indices.values()]

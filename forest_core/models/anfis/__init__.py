@@ -1,0 +1,1 @@
+"""An adaptive neuro-fuzzy inference system."""

@@ -1,0 +1,1 @@
+"""Site index from height-age curves."""

@@ -1,0 +1,1 @@
+"""Site classes from self-organising maps."""
