@@ -4,14 +4,16 @@ import argparse
 import gc
 import os
 import runpy
+import shlex
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TextIO
 
 from forest_core import InputError, __version__
 from forest_core.analysis.catalog import CATALOG
 from forest_core.app_folder import app_folder
+from forest_core.findings import SECOND_FILE, Choice, Question
 from forest_core.tables.limits import MAX_FILE_MB
 
 if TYPE_CHECKING:
@@ -28,7 +30,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         _run(arguments)
     except InputError as error:
-        print(f"forest-workbench: {error}", file=sys.stderr)
+        _print([*getattr(error, "__notes__", ())[::-1], *_complaint(error)], sys.stderr)
         return 2
     return 0
 
@@ -62,8 +64,18 @@ def _pair(text: str) -> tuple[str, str]:
     return name.strip(), value
 
 
-def _by_role(pairs: list[tuple[str, str]]) -> dict[str, list[str]]:
-    return {role: [value for name, value in pairs if name == role] for role, _ in pairs}
+def _by_name(pairs: list[tuple[str, str]]) -> dict[str, list[str]]:
+    return {wanted: [value for name, value in pairs if name == wanted] for wanted, _ in pairs}
+
+
+def _settings(pairs: list[tuple[str, str]]) -> dict[str, object]:
+    """The last value of each, except that every `ignore` counts."""
+    from forest_core.forms import listed
+
+    settings: dict[str, object] = dict(pairs)
+    if texts := _by_name(pairs).get("ignore"):
+        settings["ignore"] = [header for text in texts for header in listed(text)]
+    return settings
 
 
 def _open_app(port: int | None) -> None:
@@ -77,18 +89,15 @@ def _run(arguments: argparse.Namespace) -> None:
     key = arguments.analysis
     analysis = _load_quickly(key)
     # Imported here, so that opening the app and `--help` wait for no library.
+    from forest_core.analysis.definition import GivenFile
     from forest_core.export.bundle import result_files
     from forest_core.export.recipe import Recipe, read_recipe
     from forest_core.tables.reading import read_file
 
     recipe = read_recipe(read_file(arguments.recipe), key) if arguments.recipe else Recipe.empty(key)
-    result = analysis.analyze(
-        arguments.file,
-        recipe.columns | _by_role(arguments.column),
-        arguments.apply,
-        recipe.apply_columns | _by_role(arguments.apply_column),
-        settings=recipe.settings | dict(arguments.set),
-    )
+    first = GivenFile(arguments.file, _by_name(arguments.column), recipe.first)
+    second = GivenFile(arguments.apply, _by_name(arguments.apply_column), recipe.second) if arguments.apply else None
+    result = analysis.analyze(first, second, recipe.settings | _settings(arguments.set))
     files = result_files(key, result, arguments.semicolons)
     if arguments.report:
         from forest_core.export.report import report_html
@@ -129,10 +138,42 @@ def _write(files: "Writers", folder: Path, inputs: list[Path | None]) -> None:
 
 
 def _describe(result: "Result") -> None:
-    mapping = " ".join(f"{role}={column}" for role, columns in result.data.columns.items() for column in columns)
+    from forest_core.tables.schema import describe_columns
+
+    data = result.data
+    columns = describe_columns(data.columns, [header for header in data.headers if header not in data.also_read])
     figures = "; ".join(f"{headline.label}: {headline.value}" for headline in result.headlines)
-    lines = [f"Columns: {mapping}", *(finding.text for finding in result.data.findings), result.answer, figures]
-    encoding = sys.stdout.encoding or "utf-8"  # a Windows pipe cannot take every character
-    print("\n".join([*lines, *result.notes]).encode(encoding, "replace").decode(encoding))
+    findings = [finding.text for finding in data.findings]
+    _print([f"Columns: {columns}", *findings, result.answer, figures, *result.notes], sys.stdout)
     if result.applied:
         _describe(result.applied)
+
+
+def _complaint(error: InputError) -> list[str]:
+    """The message; or each open question, with the flags that answer it."""
+    if not error.questions:
+        return [f"forest-workbench: {error}"]
+    lines = ["forest-workbench: answer each question by adding one of its flags."]
+    for question in error.questions:
+        where = f"{SECOND_FILE} " if question.in_second_file else ""
+        flags = [_flags(question, choice) for choice in question.choices] or [f"--set {question.name}=VALUE"]
+        lines += ["", where + question.text, *(f"    {flag}" for flag in flags)]
+        if question.code == "which_codes":
+            lines.append("    (Join several codes with commas.)")
+    return lines
+
+
+def _flags(question: Question, choice: Choice) -> str:
+    from forest_core.tables.roles import ROLES
+
+    if choice.name in ROLES:
+        flag = "--apply-column" if question.in_second_file else "--column"
+        text = " ".join(f"{flag} {shlex.quote(f'{choice.name}={value}')}" for value in choice.values)
+    else:
+        text = f"--set {shlex.quote(f'{choice.name}={choice.value}')}"
+    return f"{text}    (likeliest)" if choice == question.suggested else text
+
+
+def _print(lines: list[str], stream: TextIO) -> None:
+    encoding = stream.encoding or "utf-8"  # a Windows pipe cannot take every character
+    print("\n".join(lines).encode(encoding, "replace").decode(encoding), file=stream)

@@ -35,7 +35,10 @@ class Entry:
 
         `apply` and `apply_columns` name a second file to put the result to work on. Bad input raises `InputError`.
         """
-        return self.load().analyze(source, columns, apply, apply_columns, settings)
+        from forest_core.analysis.definition import GivenFile
+
+        second = None if apply is None else GivenFile(apply, apply_columns or {})
+        return self.load().analyze(GivenFile(source, columns or {}), second, settings)
 
 
 _ENTRIES = [

@@ -1,142 +1,133 @@
 """An analysis as a record, and the one path from a file to its result."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from functools import partial
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
-import pandas as pd
-
+from forest_core.analysis import second_file
+from forest_core.analysis.files import FileKind, Seen
 from forest_core.analysis.result import Result
-from forest_core.analysis.settings import Settings, parse_settings
+from forest_core.analysis.second_file import PREFIX
+from forest_core.analysis.settings import Settings
 from forest_core.errors import InputError
+from forest_core.tables.answers import Answers
 from forest_core.tables.checked import CheckedTable
-from forest_core.tables.conversion import check_table
-from forest_core.tables.guessing import GivenColumns, find_header, find_synonym, map_columns, suitability
-from forest_core.tables.limits import MAX_ROWS_TO_APPLY, MAX_ROWS_TO_FIT
-from forest_core.tables.options import FileOptions
-from forest_core.tables.raw import RawTable
-from forest_core.tables.reading import Source, read_table
-from forest_core.tables.schema import Columns, Schema
+from forest_core.tables.guessing import GivenColumns
+from forest_core.tables.reading import Source
+from forest_core.tables.schema import Columns, describe_columns
 from forest_core.threads import Progress, limit_blas, no_progress
 
 OwnSettings = TypeVar("OwnSettings", bound=Settings)
 OwnResult = TypeVar("OwnResult", bound=Result)
 
 
-@dataclass(frozen=True)
-class Intake:
-    """One file that an analysis takes."""
-
-    schema: Schema
-    example: Callable[[], pd.DataFrame]  # simulated, and the template too
-    max_rows: int = MAX_ROWS_TO_FIT
-    fitted: Columns = field(default_factory=dict)  # for a second file: the columns of the first
-
-    def read(self, source: Source, options: FileOptions) -> RawTable:
-        table = read_table(source, options, partial(suitability, self.schema))
-        if len(table.cells) > self.max_rows:
-            raise InputError(
-                f"The file has {len(table.cells):,} rows, and the limit for this step is {self.max_rows:,}. "
-                "Split it, or use a sample of its plots."
-            )
-        return table
-
-    def columns(self, table: RawTable, given: GivenColumns | None = None) -> Columns:
-        """A second file is searched for the inputs and strata of the first."""
-        chosen = dict(given or {})
-        roles = {one.role.name for one in self.schema.fields}
-        for name in ("input", "stratum"):
-            if name in chosen or name not in self.fitted or name not in roles:
-                continue
-            found = [find_header(one.header, table) or find_synonym(one.header, table) for one in self.fitted[name]]
-            if all(found):
-                guessed = map_columns(self.schema, table, given).get(name, ())
-                chosen[name] = [*(column.header for column in guessed), *map(str, found)]
-        return map_columns(self.schema, table, chosen, self.fitted)
-
-    def check(self, table: RawTable, columns: Columns) -> CheckedTable:
-        return check_table(self.schema, table, columns)
-
-    def take(self, source: Source, options: FileOptions, given: GivenColumns | None) -> CheckedTable:
-        """All three steps. The file's text, which is most of the memory, is let go afterwards."""
-        table = self.read(source, options)
-        return self.check(table, self.columns(table, given))
+class GivenFile(NamedTuple):
+    source: Source
+    columns: GivenColumns
+    seen: Seen = Seen()
 
 
 @dataclass(frozen=True)
-class Application(Generic[OwnResult]):
+class Application(Generic[OwnSettings, OwnResult]):
     """Puts a result to work on a second file, with everything fitted left as it is."""
 
-    schema: Schema
-    example: Callable[[], pd.DataFrame]
+    file: FileKind
+    prepare: Callable[[CheckedTable, CheckedTable, OwnSettings], CheckedTable]  # takes it, and then the first file
     run: Callable[[OwnResult, CheckedTable], Result]
 
-    def intake(self, result: OwnResult) -> Intake:
-        return Intake(self.schema, self.example, MAX_ROWS_TO_APPLY, result.data.columns)
-
     def apply(self, result: OwnResult, table: CheckedTable) -> OwnResult:
-        return replace(result, applied=self.run(result, table))
+        return replace(result, applied=self.run(result, table.settled()))
 
 
 @dataclass(frozen=True, kw_only=True)
 class Analysis(Generic[OwnSettings, OwnResult]):
     key: str
-    intake: Intake
+    file: FileKind
     settings: type[OwnSettings]
     models: Mapping[str, str]  # key -> label of every model that it can run
     prepare: Callable[[CheckedTable, OwnSettings], CheckedTable]  # its own checks: quick, and shown before a run
     fit: Callable[[CheckedTable, OwnSettings, Progress], OwnResult]
-    application: Application[OwnResult] | None = None
+    application: Application[OwnSettings, OwnResult] | None = None
     example_settings: Mapping[str, Any] = field(default_factory=dict)
 
-    def parse_settings(self, values: Mapping[str, Any]) -> OwnSettings:
-        settings = parse_settings(self.settings, values)
+    @property
+    def second_answers(self) -> tuple[str, ...]:
+        return self.application.file.schema.answers if self.application else ()
+
+    @property
+    def answers(self) -> list[str]:
+        """The names of what can be said about its files, without a prefix."""
+        return list(dict.fromkeys([*self.file.schema.answers, *self.second_answers]))
+
+    def parse(self, values: Mapping[str, Any]) -> tuple[OwnSettings, Answers, dict[str, Any]]:
+        """Sorts names into the settings, the answers about the first file, and those about the second alone."""
+        of_second = [PREFIX + name for name in self.second_answers]
+        names = [*self.settings.model_fields, *self.answers]
+        if unknown := [name for name in values if name not in (*names, *of_second)]:
+            raise InputError(f"Unknown setting “{unknown[0]}”. The settings are: {', '.join(names)}.")
+        settings = self.settings.parse({name: values[name] for name in self.settings.model_fields if name in values})
         if unknown := [key for key in (*settings.models, settings.model) if key and key not in self.models]:
             raise InputError(f"Unknown model “{unknown[0]}”. The models are: {', '.join(self.models)}.")
-        return settings
+        answers = Answers.parse({name: values[name] for name in self.answers if values.get(name) is not None})
+        own = {name.removeprefix(PREFIX): values[name] for name in of_second if values.get(name) is not None}
+        Answers.parse(own)
+        return settings, answers, own
 
     def run(self, table: CheckedTable, settings: OwnSettings, progress: Progress = no_progress) -> OwnResult:
         limit_blas()
-        return self.fit(table, settings, progress)
+        return self.fit(table.settled(), settings, progress)
 
-    def analyze(
-        self,
-        source: Source,
-        columns: GivenColumns | None = None,
-        apply: Source | None = None,
-        apply_columns: GivenColumns | None = None,
-        settings: Mapping[str, Any] | None = None,
-    ) -> OwnResult:
-        """`settings` holds the file options too; those of the second file start with `apply_`."""
-        values = dict(settings or {})
-        options, apply_options = take_file_options(values), take_file_options(values, "apply_")
-        chosen = self.parse_settings(values)
-        if apply is not None and not self.application:
+    def analyze(self, first: GivenFile, second: GivenFile | None, values: Mapping[str, Any]) -> OwnResult:
+        """Both files are checked before anything is fitted, so that all their questions come at once."""
+        settings, answers, own = self.parse(values)
+        if second and not self.application:
             raise InputError(f"The {self.key} analysis has nothing to apply to a second file. Leave `apply` out.")
-        checked = self.intake.take(source, options, columns)
-        result = self.run(self.prepare(checked, chosen), chosen)
-        if apply is None or not self.application:
-            return result
-        try:
-            return self.application.apply(
-                result, self.application.intake(result).take(apply, apply_options, apply_columns)
-            )
-        except InputError as error:
-            raise InputError(f"In the file to apply the result to: {error}") from None
+        table = self._check_first(first, answers, settings)
+        with _showing_columns(table.columns, table.headers):
+            if not (second and self.application):
+                return self.run(table, settings)
+            listed = self._check_second(self.application, second, own, table, settings)
+            result = self.run(table, settings)
+            with second_file.naming_the_second_file(table):
+                return self.application.apply(result, listed)
+
+    def _check_first(self, given: GivenFile, answers: Answers, settings: OwnSettings) -> CheckedTable:
+        """The file's text, which is most of the memory, is let go afterwards."""
+        raw = self.file.read(given.source, answers.file_options)
+        columns = self.file.columns(raw, given.columns, answers, given.seen)
+        with _showing_columns(columns, raw.headers):
+            table = self.file.check(raw, columns, given.columns, answers, given.seen)
+            del raw
+            return self.prepare(table, settings)
+
+    def _check_second(
+        self,
+        application: Application[OwnSettings, OwnResult],
+        given: GivenFile,
+        own: Mapping[str, Any],
+        first: CheckedTable,
+        settings: OwnSettings,
+    ) -> CheckedTable:
+        kind = application.file
+        answers = second_file.inherited_answers(first, own)
+        with second_file.naming_the_second_file(first):
+            raw = kind.read(given.source, answers.file_options)
+            columns = second_file.columns_after(first, kind, raw, given.columns, answers, given.seen)
+        with (
+            _showing_columns(columns, raw.headers, "Columns of the second file"),
+            second_file.naming_the_second_file(first),
+        ):
+            table = second_file.check_after(first, kind, raw, columns, given.columns, own, given.seen)
+            del raw
+            return application.prepare(table, first, settings).settled()
 
 
-def take_file_options(values: dict[str, Any], prefix: str = "") -> FileOptions:
-    """Removes the file options from `values`."""
-    taken = {name: values.pop(prefix + name) for name in FileOptions.model_fields if prefix + name in values}
-    return parse_settings(FileOptions, taken)
-
-
-def with_fitted_inputs(table: CheckedTable, fitted_on: CheckedTable) -> CheckedTable:
-    """The second file's `input` columns under the names that the models know, matched in order."""
-    given, wanted = table.parts("input"), fitted_on.parts("input")
-    is_number = pd.api.types.is_numeric_dtype
-    if [is_number(table.rows[name]) for name in given] != [is_number(fitted_on.rows[name]) for name in wanted]:
-        needed = f"was fitted with {fitted_on.describe('input')}" if wanted else "has no other inputs"
-        raise InputError(f"The model {needed}. Choose the same for `input` in this file, in the same order.")
-    return table.with_rows(table.rows.rename(columns=dict(zip(given, wanted, strict=True))))
+@contextmanager
+def _showing_columns(columns: Columns, headers: Sequence[str], title: str = "Columns") -> Iterator[None]:
+    """A run that fails says what it took each column for, because a wrong guess is the likeliest cause."""
+    try:
+        yield
+    except InputError as error:
+        error.add_note(f"{title}: {describe_columns(columns, headers)}")
+        raise

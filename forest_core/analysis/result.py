@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Self
 
 import pandas as pd
 
-from forest_core.analysis.settings import Settings, parse_settings
+from forest_core.analysis.settings import Settings
 from forest_core.comparison.outcome import Comparison
 from forest_core.tables.checked import CheckedTable
 
@@ -54,7 +54,7 @@ class Result(ABC):
 
     @cached_property
     def tables(self) -> dict[str, pd.DataFrame]:
-        tables = self.own_tables() | {"excluded_rows": self.data.excluded[["row", "reason"]]}
+        tables = self.own_tables() | {"excluded_rows": self.data.excluded_rows}
         if self.applied:
             applied = dict(self.applied.tables)
             applied["applied_excluded_rows"] = applied.pop("excluded_rows")
@@ -63,7 +63,7 @@ class Result(ABC):
 
     def choose(self, **choices: Any) -> Self:
         """The same fits under other values of the settings that need no refit."""
-        settings = parse_settings(type(self.settings), self.settings.model_dump() | choices)
+        settings = self.settings.parse(self.settings.model_dump() | choices)
         return self if settings == self.settings else replace(self, settings=settings, applied=None)
 
 
@@ -87,8 +87,9 @@ class ComparedResult(Result):
 
     @property
     def notes(self) -> list[str]:
-        chosen = [f"The figures are those of {self.labels[self.model]}, which you chose."]
-        return chosen * (self.model != self.comparison.recommended) + self.comparison.notes
+        if self.model == self.comparison.recommended:
+            return self.comparison.notes
+        return [f"The figures are those of {self.labels[self.model]}, which you chose.", *self.comparison.notes]
 
     @property
     def seconds(self) -> dict[str, float]:

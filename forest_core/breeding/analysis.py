@@ -2,12 +2,13 @@
 
 import pandas as pd
 
-from forest_core.analysis.definition import Analysis, Intake
+from forest_core.analysis.definition import Analysis
+from forest_core.analysis.files import FileKind
 from forest_core.breeding.example import simulate_progeny_trial
 from forest_core.breeding.genetics.parameters import estimate_genetics
 from forest_core.breeding.genetics.trait_analysis import TraitAnalysis
 from forest_core.breeding.measurements import survival_percent
-from forest_core.breeding.prepare import check_field_book, relationship
+from forest_core.breeding.prepare import prepare, relationship
 from forest_core.breeding.result import BreedingResult
 from forest_core.breeding.schema import SCHEMA
 from forest_core.breeding.settings import BreedingSettings
@@ -53,16 +54,18 @@ def fit(table: CheckedTable, settings: BreedingSettings, progress: Progress) -> 
         if isinstance(one, FitError)
     }
     if not analyses:
-        design = " and ".join(table.describe(role) for role in ("family", "block", "provenance") if table.has(role))
+        design = " and ".join(
+            str(table.describe(role)) for role in ("family", "block", "provenance") if table.has(role)
+        )
         raise InputError(f"{next(iter(failures.values()))} Check the trait's column, and {design}.")
     return BreedingResult(data=table, settings=settings, analyses=analyses, failures=failures)
 
 
 ANALYSIS = Analysis(
     key="breeding",
-    intake=Intake(SCHEMA, simulate_progeny_trial),
+    file=FileKind(SCHEMA, simulate_progeny_trial),
     settings=BreedingSettings,
     models=LABELS,
-    prepare=check_field_book,
+    prepare=prepare,
     fit=fit,
 )

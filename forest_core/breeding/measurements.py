@@ -1,145 +1,149 @@
 """Dead trees, slips and gaps in the measurements, and the survival that they show."""
 
-import numpy as np
 import pandas as pd
 
 from forest_core.breeding.settings import BreedingSettings
 from forest_core.breeding.traits import DBH, HEIGHT, SIZES, VOLUME, Trait, has_value, traits_of
+from forest_core.breeding.wording import Text
 from forest_core.field.geometry import cross_section_m2
-from forest_core.tables.checked import CheckedTable
-from forest_core.tables.names import readable
-from forest_core.tables.raw import name_rows
-from forest_core.tables.status import has_code
+from forest_core.field.keys import group_numbers
+from forest_core.field.slips import BETWEEN_TREES, among_peers, check_sizes, is_slip
+from forest_core.field.status import DEAD
+from forest_core.field.wording import Text as FieldText
+from forest_core.findings import Choice
+from forest_core.tables.answers import AUTOMATIC, NO_CODES
+from forest_core.tables.checked import CheckedTable, ColumnName
+from forest_core.tables.roles import TRAIT
 
-DEAD = "a dead or missing tree"
-MAX_SCORE_LEVELS = 12
-SLIP_SPREADS = 5  # a slipped decimal mark lies this many central ranges above the other trees; no real tree does
-MIN_TREES_TO_SEE_A_SLIP = 20
-MAX_STANDING_DEAD_SHARE = 0.15
-MISSING_CODES = (-9999, -999, -99, -9, -1, 9999, 999.9, 999, 99.9, 99, 9)
+MEASURED, UNMEASURED = "measured", "unmeasured"
+STAND_INS = (-9, -1, 9999, 999.9, 999, 99.9, 99, 9)  # that sheets write for no value
 
 
 def check_measurements(table: CheckedTable, settings: BreedingSettings) -> CheckedTable:
     """Leaves rows with a value, and with `volume_m3` where it was measured. `died` marks trees lost at any age."""
     if table.has("dbh"):
-        table = _read_zeros_beside_a_dbh(table, settings)
-    for name in table.parts("trait"):
-        table = _blank_missing_codes(table, name)
-    sized = [name for name in table.parts("trait") if _is_a_size(table.rows[name], settings)]
-    table = _drop_dead(_explain_zeros(table, sized, settings), sized, settings)
-    for name in table.rows.filter([*SIZES, *sized]):
-        table = table.exclude(
-            _is_a_slip(table.rows, name),
-            f"{readable(name)} is far beyond that of all the other trees",
-            "Look for a slipped decimal mark.",
-        )
+        table = _read_zeros_beside_a_dbh(table)
+    table = _read_stand_ins(table)
+    table, lost = _read_trait_zeros(table)
+    table = _check_slips(_drop_dead(table, lost))
     if table.has("dbh", "height") and not table.has("volume"):
-        volume_m3 = cross_section_m2(table.rows[DBH]) * table.rows[HEIGHT] * settings.form_factor
-        table = table.with_rows(table.rows.assign(volume_m3=volume_m3))
+        table = table.assign(volume_m3=cross_section_m2(table.rows[DBH]) * table.rows[HEIGHT] * settings.form_factor)
 
-    traits, usable = traits_of(table, settings), pd.Series(False, table.rows.index)
+    traits = traits_of(table, settings)
+    is_usable = pd.Series(False, table.rows.index)
     for trait in traits:
-        usable |= has_value(table.rows, trait)
-    table = table.exclude(~usable, "it lacks the measure that is analysed", "Fill in its DBH or its trait.")
-    with_volume = {trait.occasion for trait in traits if trait.column == VOLUME}
-    if VOLUME in table.rows and (without := {trait.when for trait in traits if trait.occasion not in with_volume}):
-        when = ",".join(sorted(without))
-        return table.warn(f"Too few trees have both DBH and height{when} to give the others a volume, so none is used.")
+        is_usable |= has_value(table.rows, trait)
+    table = table.exclude(~is_usable, Text.unmeasured_tree)
+    with_volume = {trait.visit for trait in traits if trait.column == VOLUME}
+    if VOLUME in table.rows and any(trait.visit not in with_volume for trait in traits):
+        return table.warn(Text.too_few_volumes)
     return table
 
 
 def survival_percent(table: CheckedTable, trait: Trait) -> pd.Series:
     """By family, among the trees listed in the blocks where the trait was measured."""
-    rows = table.rows[table.rows["occasion"] == trait.occasion]
+    rows = table.rows[table.rows["visit"] == trait.visit]
     measured = has_value(rows, trait)
     alive = (measured | rows[DBH].notna()) if DBH in rows else measured
-    dead = table.excluded[table.excluded["reason"] == DEAD].reindex(columns=["family", "block_number", "occasion"])
+    dead = table.excluded[table.excluded["code"] == Text.dead_tree.name]
+    dead = dead.reindex(columns=["family", "block_number", "visit"])
     listed = pd.concat([rows[dead.columns].assign(alive=alive), dead.assign(alive=False)])
-    visited = (listed["occasion"] == trait.occasion) & listed["block_number"].isin(rows["block_number"][measured])
+    visited = (listed["visit"] == trait.visit) & listed["block_number"].isin(rows["block_number"][measured])
     return 100 * listed[visited].groupby("family")["alive"].mean()
 
 
-def _read_zeros_beside_a_dbh(table: CheckedTable, settings: BreedingSettings) -> CheckedTable:
+def _is_known_dead(rows: pd.DataFrame) -> pd.Series:
+    return (rows["state"] == DEAD) | (rows.filter(SIZES) == 0).any(axis=1)
+
+
+def _read_zeros_beside_a_dbh(table: CheckedTable) -> CheckedTable:
     """A crew that measures a sample of heights may write 0 for the rest, and a spreadsheet makes that a volume of 0."""
     rows = table.rows
-    standing, others = rows[DBH] > 0, rows.filter([HEIGHT, VOLUME])
-    zero = standing & (others == 0).any(axis=1)
-    share = zero.astype(float).where(standing).groupby(_same_visit(rows)).transform("mean")
-    is_sampled = {"automatic": share > MAX_STANDING_DEAD_SHARE, "dead": False, "unmeasured": True}
-    unmeasured = zero & is_sampled[settings.height_zeros]
-    table = table.with_rows(rows.assign(**{name: rows[name].mask(unmeasured & (rows[name] == 0)) for name in others}))
-    for trees, reading in ((unmeasured, "not measured"), (zero & ~unmeasured, DEAD)):
-        if trees.any() and settings.height_zeros == "automatic":
-            table = table.warn(
-                f"A height or volume of 0 beside a DBH is read as {reading} ({name_rows(rows['row'][trees])}). "
-                "If that is wrong, set `height_zeros`."
-            )
-    if HEIGHT in rows and (short := (rows[DBH] == 0) & (rows[HEIGHT] > 0)).any():
-        return table.warn(
-            f"{table.describe('dbh')} is 0 beside a height, and is read as {DEAD} ({name_rows(rows['row'][short])}). "
-            "If these trees are only too short to have a DBH, do not use that column, and select for height."
+    others = rows.filter([HEIGHT, VOLUME])
+    is_zero = (rows[DBH] > 0) & (others == 0).any(axis=1) & (rows["state"] != DEAD)
+    if table.answers.height_zeros == AUTOMATIC:
+        choices = Choice.each("height_zeros", [UNMEASURED, DEAD])
+        table = table.ask(Text.zero_heights, "height_zeros", choices, is_zero)
+    if table.answers.height_zeros != DEAD:
+        table = table.assign(**others.mask((others == 0).mul(is_zero, axis=0)))
+    if HEIGHT in rows:
+        return table.warn(Text.zero_dbh, (rows[DBH] == 0) & (rows[HEIGHT] > 0))
+    return table
+
+
+def _read_stand_ins(table: CheckedTable) -> CheckedTable:
+    """Numbers such as -9 or 999 in a trait. They are asked about where they lie far from all its other values."""
+    if not table.has("trait"):
+        return table
+    traits = table.rows[table.parts("trait")]
+    given = table.answers.missing_values
+    if given is None:
+        odd = {name: [number for number in STAND_INS if _stands_apart(traits[name], number)] for name in traits}
+        numbers = tuple(sorted({f"{number:g}" for found in odd.values() for number in found}))
+        choices = [Choice("missing_values", numbers), Choice("missing_values", (NO_CODES,))]
+        headers = tuple(name.removeprefix("trait:") for name, found in odd.items() if found)
+        where = traits.isin(odd).any(axis=1)
+        return table.ask(
+            Text.odd_numbers, "missing_values", choices, where, choices[0], headers=headers, numbers=numbers
         )
-    return table
+    is_stand_in = traits.isin(pd.to_numeric(pd.Series(given, dtype=str), errors="coerce").dropna().tolist())
+    for name in traits:
+        table = table.note(Text.no_value, is_stand_in[name], header=name.removeprefix("trait:"))
+    return table.assign(**traits.mask(is_stand_in))
 
 
-def _blank_missing_codes(table: CheckedTable, name: str) -> CheckedTable:
-    """A code such as -9 or 999 lies far from the real values, or is the only negative among many sizes."""
+def _stands_apart(values: pd.Series, number: float) -> bool:
+    rest = values[(values != number) & (values != 0)]
+    if not (values == number).any() or rest.nunique() < 2:
+        return False
+    low, high = rest.agg(["min", "max"])
+    is_only_negative = number < 0 and low > 1
+    return bool(is_only_negative or max(low - number, number - high) > high - low + 1)
+
+
+def _read_trait_zeros(table: CheckedTable) -> tuple[CheckedTable, pd.Series]:
+    """Blanks the zeros that are no measurements, and tells which rows had one that means a dead tree."""
     rows = table.rows
-    values = rows[name]
-    for code in MISSING_CODES:
-        coded, rest = values == code, values[values != code]
-        low, high, levels = rest.min(), rest.max(), rest.nunique()
-        is_far = max(low - code, code - high) > high - low and levels > 1
-        is_only_negative = code < 0 <= low and (code < -1 or rest[rest > 0].min() > 1) and levels > MAX_SCORE_LEVELS
-        if coded.any() and (is_far or is_only_negative):
-            values = values.mask(coded)
-            table = table.warn(f"{code} in “{readable(name)}” is read as no value ({name_rows(rows['row'][coded])}).")
-    return table.with_rows(rows.assign(**{name: values}))
+    true_zeros = {f"trait:{header}".lower() for header in table.answers.true_zeros}
+    traits = rows[[name for name in table.parts("trait") if name.lower() not in true_zeros]]
+    is_zero = (traits == 0).mul(~_is_known_dead(rows), axis=0)
+    meaning = table.answers.trait_zeros
+    if meaning == AUTOMATIC:
+        has_a_size = (rows.filter(SIZES) > 0).any(axis=1)
+        may_be_dead = (is_zero.any(axis=1) & ~has_a_size).any()
+        choices = Choice.each("trait_zeros", [MEASURED, DEAD, UNMEASURED] if may_be_dead else [MEASURED, UNMEASURED])
+        headers = tuple(name.removeprefix("trait:") for name in traits if is_zero[name].any())
+        table = table.ask(Text.zero_traits, "trait_zeros", choices, is_zero.any(axis=1), headers=headers)
+    if meaning in (AUTOMATIC, MEASURED):
+        return table, pd.Series(False, rows.index)
+    return table.assign(**traits.mask(is_zero)), is_zero.any(axis=1) & (meaning == DEAD)
 
 
-def _same_visit(rows: pd.DataFrame) -> list[pd.Series]:
-    return [rows[key] for key in ("occasion", "site") if key in rows]
-
-
-def _is_a_size(values: pd.Series, settings: BreedingSettings) -> bool:
-    """Scores, counts and deviations have true zeros: they have few levels, a crowded lowest step, or negatives."""
-    if settings.trait_zeros != "automatic":
-        return settings.trait_zeros == "dead"
-    positive = values[values > 0]
-    if (values < 0).any() or positive.empty:  # a zero is then a value, unless it is far commoner than any other
-        return bool((values == 0).sum() > 3 * values[values != 0].value_counts().max())
-    steps = positive.drop_duplicates().nsmallest(2).to_numpy()
-    starts_at_zero = steps[0] <= 1.01 * (steps[-1] - steps[0])
-    is_coarse = positive.nunique() <= MAX_SCORE_LEVELS or (positive == steps[0]).sum() > max(0.02 * len(positive), 2)
-    return not (is_coarse and (starts_at_zero or len(steps) == 1))
-
-
-def _explain_zeros(table: CheckedTable, sized: list[str], settings: BreedingSettings) -> CheckedTable:
-    for name in table.parts("trait") if settings.trait_zeros == "automatic" else ():
-        if (zero := table.rows[name] == 0).any():
-            table = table.warn(
-                f"A 0 in “{readable(name)}” is read as {DEAD if name in sized else 'a measurement'} "
-                f"({name_rows(table.rows['row'][zero])}). If that is wrong, set `trait_zeros`."
-            )
-    return table
-
-
-def _drop_dead(table: CheckedTable, sized: list[str], settings: BreedingSettings) -> CheckedTable:
+def _drop_dead(table: CheckedTable, lost: pd.Series) -> CheckedTable:
+    """A tree that is `lost` in one trait keeps its others, which may be of earlier ages."""
     rows = table.rows
-    lost, values = rows[sized] == 0, rows.filter([*SIZES, *table.parts("trait")])
-    only_zeros = lost.any(axis=1) & (values.fillna(0) == 0).all(axis=1)
-    rows = rows.assign(**{name: rows[name].mask(lost[name]) for name in sized})
-    marked = only_zeros | (rows.filter(SIZES) == 0).any(axis=1) | has_code(rows, settings.dead_codes)
-    empty = values.isna().all(axis=1)
-    unvisited = (empty & ~marked).groupby([rows["block_number"], rows["occasion"]]).transform("all")
-    dead = (marked | empty) & ~unvisited
-    last_loss = rows["occasion"].where(dead | lost.any(axis=1)).groupby(rows["tree_number"]).transform("max")
-    table = table.with_rows(rows.assign(died=(last_loss > rows["occasion"]) | lost.any(axis=1)))
-    return table.exclude(dead, DEAD).exclude(unvisited[~dead], "nothing was measured in its block")
+    values = rows.filter([*SIZES, *table.parts("trait")])
+    is_marked = _is_known_dead(rows) | (lost & (values.fillna(0) == 0).all(axis=1))
+    is_empty = values.isna().all(axis=1) & ~rows["faulty"]
+    block_visit = [rows["block_number"], rows["visit"]]
+    is_unvisited = (is_empty & ~is_marked).groupby(block_visit).transform("all")
+    is_dead = (is_marked | is_empty) & ~is_unvisited
+
+    last_loss = rows["visit"].where(is_dead | lost).groupby(rows["tree_number"]).transform("max")
+    died = (last_loss > rows["visit"]) | lost
+    if table.has("tree"):
+        last_seen = rows.groupby("tree_number")["visit"].transform("max")
+        died |= last_seen < rows["visit"].mask(is_unvisited).groupby(rows["block_number"]).transform("max")
+    return (
+        table.assign(died=died).exclude(is_dead, Text.dead_tree).exclude(is_unvisited[~is_dead], Text.unmeasured_block)
+    )
 
 
-def _is_a_slip(rows: pd.DataFrame, name: str) -> pd.Series:
-    peers = rows[name].groupby(_same_visit(rows))
-    low, high = (peers.transform("quantile", share) for share in (0.05, 0.95))
-    far = rows[name] > np.maximum(high + SLIP_SPREADS * (high - low), 2 * high)
-    return far & (peers.transform("count") >= MIN_TREES_TO_SEE_A_SLIP)
+def _check_slips(table: CheckedTable) -> CheckedTable:
+    table = check_sizes(table.assign(peers=group_numbers(table.rows, list(table.rows.filter(["visit", "site"])))))
+    for name, header in zip(table.parts("trait"), table.headers_of("trait"), strict=True):
+        values = table.rows[name]
+        if values.min() > 0:  # among counts and deviations, no value is too far from the rest
+            where = is_slip(values, among_peers(values, table.rows["peers"]), BETWEEN_TREES)
+            table = table.exclude(where, FieldText.slip, column=ColumnName(TRAIT, (header,)))
+    return table

@@ -8,15 +8,15 @@ from itertools import combinations
 import pandas as pd
 
 from forest_core.analysis.result import Headline, Result
-from forest_core.breeding import wording
+from forest_core.breeding import conclusions
 from forest_core.breeding.genetics.selection import SCHEMES, Selection
 from forest_core.breeding.genetics.trait_analysis import MIN_SHARED_FAMILIES, TraitAnalysis
-from forest_core.breeding.prepare import TREE_LABELS
 from forest_core.breeding.settings import BreedingSettings
 from forest_core.breeding.traits import Trait
 from forest_core.breeding.volume.models import LABELS
 from forest_core.comparison.outcome import Comparison
 from forest_core.errors import InputError
+from forest_core.field.keys import label_columns, with_carried
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -79,17 +79,17 @@ class BreedingResult(Result):
 
     @property
     def answer(self) -> str:
-        return wording.answer(self.selection)
+        return conclusions.answer(self.selection)
 
     @property
     def headlines(self) -> list[Headline]:
-        return wording.headlines(self.selection)
+        return conclusions.headlines(self.selection)
 
     @property
     def notes(self) -> list[str]:
         caveats = (
-            *wording.site_caveats(self.analysis.genetics, self.data),
-            *wording.caveats(self.analysis, self.selection),
+            *conclusions.site_caveats(self.analysis.genetics, self.data),
+            *conclusions.caveats(self.analysis, self.selection),
         )
         return [*caveats, *self.failures.values()]
 
@@ -102,7 +102,7 @@ class BreedingResult(Result):
     @property
     def labels(self) -> dict[str, str]:
         traits = (analysis.genetics.trait for analysis in self.analyses.values())
-        return LABELS | SCHEMES | wording.PARAMETERS | {trait.name: trait.measure for trait in traits}
+        return LABELS | SCHEMES | conclusions.PARAMETERS | {trait.name: trait.measure for trait in traits}
 
     def families(self, key: str) -> pd.DataFrame:
         families = self.selections[key].families
@@ -129,7 +129,7 @@ class BreedingResult(Result):
 
     @property
     def sites_verdict(self) -> str:
-        return wording.sites_verdict(self.analysis.genetics)
+        return conclusions.sites_verdict(self.analysis.genetics)
 
     @cached_property
     def family_values(self) -> pd.DataFrame:
@@ -150,19 +150,25 @@ class BreedingResult(Result):
     @property
     def breeding_values(self) -> pd.DataFrame:
         genetics = self.analysis.genetics
-        trees = genetics.trees.filter(["row", *TREE_LABELS, "volume_predicted", "extrapolated"])
+        trees = genetics.trees.filter(
+            ["row", *label_columns(genetics.trees, "tree"), "volume_predicted", "extrapolated"]
+        )
         values = genetics.breeding_values.where(pd.Series(genetics.reml.variances.family > 0, trees.index))
         trees = trees.assign(own_value=genetics.trees[self.trait.column], breeding_value=values)
-        return trees.sort_values("row", ignore_index=True)
+        return with_carried(trees.sort_values("row", ignore_index=True), self.data)
+
+    @property
+    def selected_trees(self) -> pd.DataFrame:
+        return with_carried(self.selection.trees, self.data)
 
     def own_tables(self) -> dict[str, pd.DataFrame]:
         share, selection, comparison = self.settings.selected_share, self.selection, self.comparison
         tables = {
             "families": self._stacked(lambda analysis: self.families(analysis.genetics.trait.key)),
-            "selected_trees": selection.trees,
+            "selected_trees": self.selected_trees,
             "gains": self._stacked(lambda analysis: self.selections[analysis.genetics.trait.key].gains.reset_index()),
             "genetic_parameters": self._stacked(lambda analysis: analysis.genetics.parameters),
-            "anova": self._stacked(lambda analysis: analysis.genetics.anova.table.reset_index()),
+            "anova": self._stacked(lambda analysis: analysis.genetics.anova.labelled_table),
             "gain_by_share": selection.gain_by_share,
             "gain_by_cap": selection.gain_by_cap,
             "breeding_values": self.breeding_values,

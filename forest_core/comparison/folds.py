@@ -9,7 +9,6 @@ import pandas as pd
 from forest_core.errors import InputError
 from forest_core.models.splits import split_units
 from forest_core.tables.checked import CheckedTable
-from forest_core.tables.identity import unit_numbers
 
 FOLD_COUNT = 5
 MAX_USER_FOLDS = 30
@@ -41,7 +40,8 @@ def random_folds(unit: np.ndarray, unit_name: str, seed: int, count: int = FOLD_
 
 def choose_folds(table: CheckedTable, levels: Sequence[str], seed: int) -> Folds:
     """Holds out the widest of `levels` (widest first) that the file has enough of, or follows its `fold` column."""
-    units = {level: unit_numbers(table, level) for level in levels if table.has(level) or level == levels[-1]}
+    present = [level for level in levels if table.has(level) or level == levels[-1]]
+    units = {level: np.unique(table.rows[f"{level}_number"], return_inverse=True)[1] for level in present}
     if table.has("fold"):
         return _users_folds(table, units)
     *wider, finest = units

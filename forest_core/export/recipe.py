@@ -1,4 +1,4 @@
-"""`run.json`: the columns and settings of a run. With its file, it is the saved model."""
+"""`run.json`: the columns, answers and settings of a run. With its file, it repeats the fit."""
 
 from typing import Any, Literal
 
@@ -6,10 +6,15 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from forest_core import InputError, __version__
 from forest_core.analysis.catalog import CATALOG
+from forest_core.analysis.files import Seen
 from forest_core.analysis.result import Result
-from forest_core.tables.schema import Columns, Schema
+from forest_core.analysis.second_file import PREFIX, own_answers
+from forest_core.tables.checked import CheckedTable
+from forest_core.tables.headers import words
+from forest_core.tables.schema import as_texts
 
 MAX_RECIPE_BYTES = 1_000_000
+ROLES_SINCE_VERSION_2 = ("stem", "count", "basal_area_factor", "measuring_height", "log_length", "clone", "age")
 
 
 class Recipe(BaseModel):
@@ -17,46 +22,57 @@ class Recipe(BaseModel):
 
     model_config = ConfigDict(frozen=True)
 
-    format_version: Literal[1]
+    format_version: Literal[1, 2]
     app_version: str = ""
     analysis: str
     file_digest: str = ""
     columns: dict[str, list[str]]
+    headers: tuple[str, ...] | None = None  # None: all those of the file with that digest
+    codes: tuple[str, ...] | None = None
     settings: dict[str, Any]
     apply_file_digest: str = ""
     apply_columns: dict[str, list[str]] = {}
+    apply_headers: tuple[str, ...] | None = None
+    apply_codes: tuple[str, ...] | None = None
     seconds: dict[str, float] = {}
 
     @classmethod
     def empty(cls, analysis_key: str) -> "Recipe":
-        return cls(format_version=1, analysis=analysis_key, columns={}, settings={})
+        return cls(format_version=2, analysis=analysis_key, columns={}, settings={})
+
+    @property
+    def first(self) -> Seen:
+        return Seen(self.file_digest, self.columns, self.headers, self.codes)
+
+    @property
+    def second(self) -> Seen:
+        return Seen(self.apply_file_digest, self.apply_columns, self.apply_headers, self.apply_codes)
 
 
 def recipe_bytes(analysis_key: str, result: Result) -> bytes:
-    analysis = CATALOG[analysis_key].load()
-    settings = result.settings.model_dump(mode="json") | result.data.options.model_dump()
-    second_file: dict[str, Any] = {}
-    if result.applied and analysis.application:
-        data = result.applied.data
-        settings |= {f"apply_{name}": value for name, value in data.options.model_dump().items()}
-        second_file["apply_file_digest"] = data.digest
-        second_file["apply_columns"] = _every_role(analysis.application.schema, data.columns)
+    first = result.data
+    answers = first.answers.model_dump(mode="json", include=set(CATALOG[analysis_key].load().answers))
+    settings = result.settings.model_dump(mode="json") | answers
+    files = _about(first)
+    if result.applied:
+        second = result.applied.data
+        settings |= {PREFIX + name: value for name, value in own_answers(second, first).items()}
+        files |= {PREFIX + name: value for name, value in _about(second).items()}
     recipe = Recipe(
-        format_version=1,
+        format_version=2,
         app_version=__version__,
         analysis=analysis_key,
-        file_digest=result.data.digest,
-        columns=_every_role(analysis.intake.schema, result.data.columns),
         settings=settings,
         seconds=result.seconds,
-        **second_file,
+        **files,
     )
     return recipe.model_dump_json(indent=2).encode()
 
 
-def _every_role(schema: Schema, columns: Columns) -> dict[str, list[str]]:
+def _about(table: CheckedTable) -> dict[str, Any]:
     """Unused roles are listed empty, so that a replay does not guess them."""
-    return {field.role.name: [str(column) for column in columns.get(field.role.name, ())] for field in schema.fields}
+    columns: dict[str, list[str]] = {field.name: [] for field in table.schema.fields} | as_texts(table.columns)
+    return {"file_digest": table.digest, "columns": columns, "headers": table.headers, "codes": table.codes}
 
 
 def read_recipe(content: bytes, analysis_key: str) -> Recipe:
@@ -73,4 +89,25 @@ def read_recipe(content: bytes, analysis_key: str) -> Recipe:
         raise InputError(f"This is not a usable recipe ({cause}). Choose the run.json of an earlier run.") from None
     if recipe.analysis != analysis_key:
         raise InputError(f"This recipe is for the analysis “{recipe.analysis[:40]}”, not for “{analysis_key}”.")
-    return recipe
+    return _from_version_1(recipe) if recipe.format_version == 1 else recipe
+
+
+def _from_version_1(recipe: Recipe) -> Recipe:
+    """Roles that it did not know stay unused. A family column called clone, which meant clones, becomes `clone`."""
+    analysis = CATALOG[recipe.analysis].load()
+    columns: dict[str, list[str]] = {
+        name: [] for name in ROLES_SINCE_VERSION_2 if name in analysis.file.schema
+    } | recipe.columns
+    apply_columns = recipe.apply_columns
+    if apply_columns and analysis.application:
+        schema = analysis.application.file.schema
+        apply_columns = {name: [] for name in ROLES_SINCE_VERSION_2 if name in schema} | apply_columns
+
+    settings = recipe.settings
+    if (family := columns.get("family")) and settings.get("relationship") is None:
+        if {"clone", "clon", "clones"}.isdisjoint(words(family[0])):
+            settings = settings | {"relationship": 0.25}
+        else:
+            columns |= {"family": [], "clone": family}
+    changes = {"format_version": 2, "columns": columns, "apply_columns": apply_columns, "settings": settings}
+    return recipe.model_copy(update=changes)

@@ -14,6 +14,7 @@ from forest_core.analysis.result import Result
 from forest_core.app_folder import method_note
 from forest_core.export.display import for_reading
 from forest_core.figures.chart import Chart, plotting_script
+from forest_core.forms import Form
 from forest_core.tables.names import readable
 
 MAX_TABLE_ROWS = 200
@@ -29,12 +30,16 @@ def report_html(analysis_key: str, result: Result) -> bytes:
         results=[part for part in (result, result.applied) if part],
         charts=report_charts(analysis_key, result),
         tables=[_table_section(stem, table, labels) for stem, table in result.tables.items()],
-        settings={
-            field.title: getattr(result.settings, name) for name, field in type(result.settings).model_fields.items()
-        },
+        settings=_titled(result.settings) | _titled(result.data.answers, given_only=True),
         method=MarkdownIt().enable("table").render(method_note(analysis_key)),
         plotting_script=plotting_script(),
     ).encode()
+
+
+def _titled(form: Form, given_only: bool = False) -> dict[str, object]:
+    fields = type(form).model_fields
+    names = [name for name, field in fields.items() if not (given_only and getattr(form, name) == field.default)]
+    return {str(fields[name].title): getattr(form, name) for name in names}
 
 
 def report_charts(analysis_key: str, result: Result) -> list[Chart]:

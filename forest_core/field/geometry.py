@@ -30,3 +30,8 @@ def smalian_volumes_m3(sections: pd.DataFrame, diameter_cm: pd.Series) -> pd.Dat
             "tip": areas.last() * (total_height_m - heights.last()) / 3,
         }
     )
+
+
+def huber_volumes_m3(logs: pd.DataFrame, diameter_cm: pd.Series) -> pd.Series:
+    """Per `tree_number`: each log's length times its cross-section at mid-length."""
+    return (logs["log_length_m"] * cross_section_m2(diameter_cm)).groupby(logs["tree_number"]).sum()

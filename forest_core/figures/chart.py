@@ -10,11 +10,11 @@ import pandas as pd
 import plotly.graph_objects as go
 from plotly.offline import get_plotlyjs
 
+from forest_core.field.keys import LABELS
 from forest_core.figures.palette import GREY, SERIES, faded
 from forest_core.tables.names import readable
 
 MAX_POINTS = 1000  # more are slow as SVG, and a browser keeps only a few WebGL charts alive
-LABEL_COLUMNS = ("site", "stand", "plot", "stratum", "family", "block", "species", "tree")
 AXIS = {"automargin": True, "zeroline": False, "gridcolor": faded(GREY)}
 TEMPLATE = {"layout": {"colorway": SERIES}}
 
@@ -57,7 +57,7 @@ def plain(text: object) -> str:
 
 def identify(rows: pd.DataFrame) -> list[str]:
     """Hover text that lets the user find each row in their own file."""
-    named = [[f"{name} {plain(label)}" for label in rows[name]] for name in ("row", *LABEL_COLUMNS) if name in rows]
+    named = [[f"{name} {plain(label)}" for label in rows[name]] for name in ("row", *LABELS, "species") if name in rows]
     return [" · ".join(parts) for parts in zip(*named, strict=True)] if named else [""] * len(rows)
 
 

@@ -18,7 +18,7 @@ from forest_core.figures.chart import (
     whiskers,
 )
 from forest_core.figures.palette import GREY, model_colour
-from forest_core.tables.names import readable, unit_of
+from forest_core.tables.names import quantity, unit_of
 
 FAR_BEHIND = 2  # a model with this many times the best RMSE would squeeze the others into one spot
 
@@ -87,7 +87,7 @@ def errors_along(comparison: Comparison, key: str, column: str, percent: bool = 
     )
     shown, thinned = thin(errors)
     classes = np.array_split(np.argsort(x), int(np.clip(len(x) // 15, 2, 10)))
-    name = readable(column).partition(" (")[0]
+    name = quantity(column)
     return chart(
         f"Errors by {name if name.isupper() else name.lower()}: {comparison.labels[key]}",
         f"Above zero is an overestimate. The solid line is the mean error, and should stay near zero.{thinned}",

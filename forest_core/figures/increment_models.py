@@ -8,6 +8,7 @@ from forest_core.increment.models.fuzzy_rules import FuzzySystem
 from forest_core.increment.models.inputs import UNITS as INPUT_UNITS
 from forest_core.increment.models.sweeps import INPUTS, SHAPES, UNITS
 from forest_core.increment.result import IncrementResult
+from forest_core.increment.wording import SWEEPS, input_label
 
 
 def membership_charts(system: FuzzySystem, group: str) -> list[Chart]:
@@ -19,9 +20,10 @@ def membership_charts(system: FuzzySystem, group: str) -> list[Chart]:
         for position, (level, curve) in enumerate(table.groupby("membership", sort=False)):
             traces.append(line(curve["value"], curve["before"], series_colour(position), dash="dash", width=1.5))
             traces.append(line(curve["value"], curve["after"], series_colour(position), level))
-        x = f"{name} ({INPUT_UNITS[name]})" if name in INPUT_UNITS else name
+        label = input_label(name)
+        x = f"{label} ({INPUT_UNITS[name]})" if name in INPUT_UNITS else label
         charts.append(
-            chart(f"{name}: {group}", reading, traces, x, "Membership", yaxis={"range": [0, 1.05]}, height=260)
+            chart(f"{label}: {group}", reading, traces, x, "Membership", yaxis={"range": [0, 1.05]}, height=260)
         )
     return charts
 
@@ -45,7 +47,7 @@ def _hidden_units(result: IncrementResult, trials: pd.DataFrame, group: str, sco
             line(units, trials[f"training_{score}"], GREY, "Training"),
             line(units, trials[f"validation_{score}"], model_colour(result.comparison, "network"), "Validation"),
         ],
-        x=UNITS,
+        x=SWEEPS[UNITS],
         y="r" if score == "r" else score,
         shapes=[vertical_guide(best) for best in units[trials["best"]]],
     )
@@ -68,10 +70,10 @@ def _options(result: IncrementResult, trials: pd.DataFrame, group: str, sweep: s
         for key, own in trials.groupby("model")
     ]
     return chart(
-        f"Error by {sweep.lower()}: {group}",
+        f"Error by {SWEEPS[sweep].lower()}: {group}",
         "Lower is better. The axis is narrow: small gaps are mostly chance.",
         traces,
-        x=sweep,
+        x=SWEEPS[sweep],
         y="Validation RMSE (cm/year)",
         xaxis={"type": "category"},
     )

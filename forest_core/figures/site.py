@@ -4,12 +4,12 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from forest_core.field.height_age import AGE
 from forest_core.figures import comparison, site_maps
 from forest_core.figures.chart import Chart, chart, guide, identify, points, thin
 from forest_core.figures.palette import BLUE, GREY, VIOLET, faded
 from forest_core.figures.site_curves import class_colour, class_name, class_stability, curve_family
 from forest_core.site.classes import METHODS, class_summary
-from forest_core.site.curves.models import AGE
 from forest_core.site.result import SiteResult
 from forest_core.site.som.agreement import Crosstab
 

@@ -3,9 +3,9 @@
 import numpy as np
 import plotly.graph_objects as go
 
+from forest_core.field.height_age import AGE, HEIGHT
 from forest_core.figures import palette
 from forest_core.figures.chart import Chart, chart, identify, line, plain, points, thin, vertical_guide
-from forest_core.site.curves.models import AGE, HEIGHT
 from forest_core.site.result import SiteResult
 
 CLASS_COLOURS = [

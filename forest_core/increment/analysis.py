@@ -2,27 +2,28 @@
 
 import pandas as pd
 
-from forest_core.analysis.definition import Analysis, Application, Intake
+from forest_core.analysis.definition import Analysis, Application
+from forest_core.analysis.files import FileKind
 from forest_core.comparison.contest import compare
 from forest_core.comparison.folds import choose_folds
 from forest_core.comparison.outcome import Comparison
-from forest_core.errors import InputError
 from forest_core.increment.example import simulate_remeasured_plots, simulate_tree_list
 from forest_core.increment.models.candidates import LABELS, candidates, group_learners
-from forest_core.increment.models.inputs import LN_DBH, AvailableInputs
+from forest_core.increment.models.inputs import AvailableInputs
 from forest_core.increment.models.linear import RESPONSE
 from forest_core.increment.models.per_group import FittedGroup, FittedPerGroup
 from forest_core.increment.models.survival import Survival
 from forest_core.increment.models.sweeps import Sweeps, run_sweeps
-from forest_core.increment.prepare import Census, take_census
+from forest_core.increment.prepare import Census, prepare
 from forest_core.increment.projection.projector import Projector
-from forest_core.increment.projection.tree_list import project_tree_list
+from forest_core.increment.projection.tree_list import prepare_tree_list, project_tree_list
 from forest_core.increment.published import published_scores
 from forest_core.increment.result import IncrementResult
 from forest_core.increment.schema import SCHEMA, TREE_LIST
 from forest_core.increment.settings import IncrementSettings
 from forest_core.increment.summaries import response_curves
 from forest_core.tables.checked import CheckedTable
+from forest_core.tables.limits import MAX_ROWS_TO_APPLY
 from forest_core.threads import Progress, in_parallel, part_of
 
 
@@ -30,8 +31,6 @@ def fit(census: CheckedTable, settings: IncrementSettings, progress: Progress) -
     assert isinstance(census, Census)
     survivors = census.survivors
     available = AvailableInputs.of(survivors, census.parts("input"))
-    if LN_DBH in available.constant:
-        raise InputError(f"{census.describe('dbh')} is the same for every tree. Check that it is the right column.")
     folds = choose_folds(census.with_rows(survivors), ["stand", "plot", "tree"], settings.seed)
     compared = candidates(available, group_learners(survivors, available, settings, settings.published), settings)
     share = 0.2 if settings.full_sweeps else 1
@@ -72,10 +71,12 @@ def _paper_tables(
 
 ANALYSIS = Analysis(
     key="increment",
-    intake=Intake(SCHEMA, simulate_remeasured_plots),
+    file=FileKind(SCHEMA, simulate_remeasured_plots),
     settings=IncrementSettings,
     models=LABELS,
-    prepare=take_census,
+    prepare=prepare,
     fit=fit,
-    application=Application(TREE_LIST, simulate_tree_list, project_tree_list),
+    application=Application(
+        FileKind(TREE_LIST, simulate_tree_list, MAX_ROWS_TO_APPLY), prepare_tree_list, project_tree_list
+    ),
 )

@@ -3,15 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from forest_core.field.geometry import cross_section_m2
+from forest_core.field.stand import DECIMALS, basal_area_m2_ha, dbh_class
 
 SIZE_CLASS_CM = 5
-DECIMALS = 6  # a converted unit must not break a tie, or move a tree across a class limit
-
-
-def size_class(dbh_cm: "pd.Series | np.ndarray", width_cm: float = SIZE_CLASS_CM) -> np.ndarray:
-    """From 0; a class includes its lower limit."""
-    return (np.round(np.asarray(dbh_cm), DECIMALS) // width_cm).astype(int)
 
 
 def with_competition(trees: pd.DataFrame) -> pd.DataFrame:
@@ -25,14 +19,14 @@ def competition(
     visit: np.ndarray, species: np.ndarray, dbh_cm: np.ndarray, trees_ha: np.ndarray
 ) -> dict[str, np.ndarray]:
     """Visits and species are numbered from 0."""
-    area_m2_ha = cross_section_m2(dbh_cm) * trees_ha
+    area_m2_ha = basal_area_m2_ha(dbh_cm, trees_ha)
     plot_m2_ha = np.bincount(visit, area_m2_ha)
     return {
         "bal_m2_ha": _basal_area_of_larger_m2_ha(visit, dbh_cm.round(DECIMALS), area_m2_ha),
         "basal_area_m2_ha": plot_m2_ha[visit],
         "mean_basal_area_m2": (plot_m2_ha / np.bincount(visit, trees_ha))[visit],
         "species_diversity": _shannon(visit, species, area_m2_ha),
-        "size_diversity": _shannon(visit, size_class(dbh_cm), area_m2_ha),
+        "size_diversity": _shannon(visit, dbh_class(dbh_cm, SIZE_CLASS_CM), area_m2_ha),
     }
 
 

@@ -21,7 +21,7 @@ SPECIES = pd.DataFrame(
 
 
 def simulate_remeasured_plots(plots: int = 80, seed: int = 1) -> pd.DataFrame:
-    """About 30 rows for each plot. A dead tree has no DBH at the end, and a recruit none at the start."""
+    """About 30 rows for each plot. A dead tree says so and has no DBH at the end; a recruit has none at the start."""
     random = np.random.default_rng(seed)
     trees = _stands(plots, random)
     traits, dbh_cm, bal_m2_ha = SPECIES.loc[trees["species"]], trees["dbh_cm"].to_numpy(), trees["bal_m2_ha"].to_numpy()
@@ -40,7 +40,8 @@ def simulate_remeasured_plots(plots: int = 80, seed: int = 1) -> pd.DataFrame:
         "dbh_end_cm": SMALLEST_CM + random.integers(0, 3, len(visit)),
     }
     trees = pd.concat([trees, pd.DataFrame(recruits)]).assign(interval_years=YEARS)
-    return _as_file(trees, ["dbh_cm", "dbh_end_cm", "interval_years"])
+    trees["status"] = np.where(trees["dbh_end_cm"].isna(), "dead", "")
+    return _as_file(trees, ["dbh_cm", "dbh_end_cm", "interval_years", "status"])
 
 
 def simulate_tree_list(plots: int = 20, seed: int = 2) -> pd.DataFrame:

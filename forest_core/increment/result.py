@@ -6,6 +6,7 @@ from functools import cached_property
 import pandas as pd
 
 from forest_core.analysis.result import ComparedResult, Headline
+from forest_core.field.keys import label_columns, with_carried
 from forest_core.increment.models.fuzzy_rules import FuzzySystem, rules_table
 from forest_core.increment.models.inputs import MIN_VISITS, OF_PLOT, AvailableInputs
 from forest_core.increment.models.linear import RESPONSE
@@ -13,9 +14,10 @@ from forest_core.increment.models.per_group import MAX_GROUP_ROWS, MIN_GROUP_TRE
 from forest_core.increment.models.survival import Survival
 from forest_core.increment.prepare import Census
 from forest_core.increment.projection.projector import Projector
-from forest_core.increment.projection.result import PLOT_LABELS, Projection
+from forest_core.increment.projection.result import Projection
 from forest_core.increment.settings import IncrementSettings
 from forest_core.increment.summaries import group_scores, plot_summary, tree_summary
+from forest_core.increment.wording import FATES, SWEEPS, input_label
 
 USUAL_R2 = (0.1, 0.4)
 
@@ -68,7 +70,7 @@ class IncrementResult(ComparedResult):
             (self.available.too_few_plots, f"because they need {MIN_VISITS} plots or periods"),
         ]:
             if names:
-                notes.append(f"Inputs left out {why}: {', '.join(name.removeprefix('input:') for name in names)}.")
+                notes.append(f"Inputs left out {why}: {', '.join(map(input_label, names))}.")
         learner = next((fit for fit in self.comparison.fitted.values() if isinstance(fit, FittedPerGroup)), None)
         if learner and (small := [group for group in self.groups if group not in learner.own]):
             notes.append(
@@ -84,11 +86,18 @@ class IncrementResult(ComparedResult):
         """Of the file's own plots, from their last measurement."""
         return self.projector.project(self.settings) if self.projector else None
 
+    @property
+    def reconciliation(self) -> pd.DataFrame:
+        return self.data.reconciliation.replace({"fate": FATES})
+
     @cached_property
     def increments(self) -> pd.DataFrame:
-        shown = ["row", "row_end", *PLOT_LABELS, "tree", "species", "group", "dbh_cm", "dbh_end_cm", "interval_years"]
+        labels = [*label_columns(self.survivors), "species", "group"]
+        shown = ["row", "row_end", *labels, "dbh_cm", "dbh_end_cm", "interval_years"]
         table = self.survivors.filter([*shown, RESPONSE, "bal_m2_ha", *OF_PLOT.values(), "expansion_trees_ha"])
-        return table.astype({"row_end": int}).sort_values("row", ignore_index=True)
+        return with_carried(
+            table.astype({"row_end": int}).sort_values("row", kind="stable", ignore_index=True), self.data
+        )
 
     @cached_property
     def species_groups(self) -> pd.DataFrame:
@@ -123,7 +132,7 @@ class IncrementResult(ComparedResult):
         projected = self.projection.own_tables() if self.projection else {}
         tables = {
             **self.comparison.tables,
-            "reconciliation": self.data.reconciliation,
+            "reconciliation": self.reconciliation,
             "increments": self.increments,
             "group_scores": self.group_scores,
             "published_scores": self.published_scores,
@@ -132,7 +141,7 @@ class IncrementResult(ComparedResult):
             "plot_summary": self.plot_summary,
             "response_curves": self.curves,
             "anfis_rules": self.rules,
-            "sweeps": self.sweeps,
+            "sweeps": None if self.sweeps is None else self.sweeps.replace({"sweep": SWEEPS}),
             "survival_coefficients": self.survival.coefficients if self.survival else None,
             "survival_by_size": self.survival.by_size if self.survival else None,
             **{f"own_{stem}": table for stem, table in projected.items()},

@@ -1,78 +1,62 @@
 """The remeasured trees, wide or long, and the tree list to grow forward."""
 
+from dataclasses import replace
+
+from forest_core.field.sheets.standards import FIA_REMEASURED, FORESTGEO_TABLES
+from forest_core.field.tree_list import PLOT_ANSWERS, PLOT_SIZE_FIELDS, tree_list_schema
+from forest_core.increment.wording import Text
 from forest_core.tables import roles
-from forest_core.tables.proportions import DIAMETER_SLIPS
 from forest_core.tables.schema import Field, Proportion, Schema
 
 GROWTH_RATIO = Proportion(
-    "DBH at the end, as a multiple of that at the start,",
+    Text.growth_ratio,
     (roles.DBH_END, roles.DBH),
     lambda dbh_end_cm, dbh_cm: dbh_end_cm / dbh_cm,
-    expected=(0.7, 8),  # in a long file, a crosswise reading can be the thinner one
-    causes=DIAMETER_SLIPS,
+    expected=(0.7, 8),
     other_unit="mm",
 )
 
-FIA_TREES = {
-    "stand": "PLOT",
-    "plot": "PLT_CN",
-    "tree": "CN",
-    "species": "SPCD",
-    "status": "STATUSCD",
-    "expansion": "TPA_UNADJ:per_acre",
-}
-FIA_REMEASURED = FIA_TREES | {"dbh": "PREVDIA:in", "dbh_end": "DIA:in"}
-FIA_STANDING = FIA_TREES | {"dbh": "DIA:in"}
-FIA_COUNTY = {"site": "COUNTYCD"}  # plot numbers restart in each
-FORESTGEO_STEMS = {"plot": "quadrat", "tree": "stemID", "species": "sp"}
-FORESTGEO_CENSUS = FORESTGEO_STEMS | {"dbh": "dbh:mm", "date": "ExactDate"}
-FORESTGEO_JOINED = FORESTGEO_STEMS | {"dbh": "dbh_1:mm", "dbh_end": "dbh_2:mm", "date": "ExactDate_1"}
 
-PLACE = (Field(roles.SITE), Field(roles.STRATUM), Field(roles.STAND), Field(roles.PLOT, required=True))
-IDENTITY = (Field(roles.TREE, blank_allowed=True), Field(roles.SPECIES, blank_allowed=True))
-SAMPLING = (
-    Field(roles.PLOT_AREA, blank_allowed=True, forgiving=True),
-    Field(roles.EXPANSION, blank_allowed=True, zero_is_blank=True, forgiving=True),
-)
-OWN_INPUTS = Field(roles.INPUT, blank_allowed=True, forgiving=True)
+def _measured(role: roles.Role, aliases: str = "", watched: bool = False, in_sets: bool = True) -> Field:
+    """A blank or faulty cell leaves its row in place, because the tree still shades its neighbours."""
+    return Field(
+        role, blank_allowed=True, zero_is_blank=True, forgiving=True, in_sets=in_sets, watched=watched, aliases=aliases
+    )
 
-# A blank or faulty cell leaves its row in place, because the tree still shades its neighbours.
+
 SCHEMA = Schema(
     fields=(
         Field(roles.FOLD),
-        *PLACE,
-        *IDENTITY,
+        Field(roles.SITE, watched=True),
+        Field(roles.STRATUM),
+        Field(roles.STAND),
+        Field(roles.PLOT, required=True),
+        Field(roles.TREE, blank_allowed=True),
+        Field(roles.STEM, blank_allowed=True, in_sets=True),
+        Field(roles.SPECIES, blank_allowed=True, watched=True),
+        replace(_measured(roles.DBH, "dbhstart dbhinitial dapinicial", watched=True), required=True),
+        _measured(roles.DBH_END, in_sets=False),
+        _measured(roles.DATE, "datestart yearstart exactdate1 invyr", watched=True),
+        _measured(roles.DATE_END, "yearend exactdate2", in_sets=False),
+        replace(_measured(roles.AGE), unless=(roles.DATE, roles.INTERVAL, roles.DBH_END)),
+        _measured(roles.INTERVAL, in_sets=False),
+        _measured(roles.MEASURING_HEIGHT, watched=True),
+        *PLOT_SIZE_FIELDS,
         Field(
-            roles.DBH,
-            required=True,
+            roles.STATUS,
             blank_allowed=True,
-            zero_is_blank=True,
-            forgiving=True,
-            aliases="dbh1 dap1 d1 dbhstart dbhinitial dapinicial cap1:girth_cm cbh1:girth_cm gbh1:girth_cm",
+            in_sets=True,
+            watched=True,
+            aliases="status2 statusend statusfinal estadofinal",
         ),
-        Field(roles.DBH_END, blank_allowed=True, zero_is_blank=True, forgiving=True),
-        Field(roles.DATE, blank_allowed=True, forgiving=True, aliases="datestart yearstart exactdate exactdate1 invyr"),
-        Field(roles.DATE_END, blank_allowed=True, forgiving=True, aliases="yearend exactdate2"),
-        Field(roles.INTERVAL, blank_allowed=True, forgiving=True),
-        *SAMPLING,
-        Field(roles.STATUS, blank_allowed=True, aliases="status2 statusend statusfinal estadofinal"),
         Field(roles.STATUS_START, blank_allowed=True),
-        OWN_INPUTS,
+        Field(roles.INPUT, blank_allowed=True, forgiving=True),
+        Field(roles.CARRY),
     ),
-    one_of=((roles.DBH_END,), (roles.TREE, roles.DATE)),
+    one_of=((roles.DBH_END,), (roles.TREE, roles.DATE), (roles.TREE, roles.AGE)),
     proportions=(GROWTH_RATIO,),
-    layouts=(FIA_REMEASURED | FIA_COUNTY, FIA_REMEASURED, FORESTGEO_JOINED, FORESTGEO_CENSUS),
+    dbh_columns=("dates", "stems", "readings"),
+    standards=(FIA_REMEASURED, *FORESTGEO_TABLES),
+    own_answers=(*PLOT_ANSWERS, "resprout_codes", "interval_years", "header_ages", "missing_trees", "partial_censuses"),
 )
-
-TREE_LIST = Schema(
-    fields=(
-        *PLACE,
-        *IDENTITY,
-        Field(roles.DBH, required=True, blank_allowed=True, zero_is_blank=True),
-        Field(roles.DATE, blank_allowed=True, aliases="invyr"),
-        *SAMPLING,
-        Field(roles.STATUS, blank_allowed=True),
-        OWN_INPUTS,
-    ),
-    layouts=(FIA_STANDING | FIA_COUNTY, FIA_STANDING, FORESTGEO_CENSUS),
-)
+TREE_LIST = tree_list_schema(is_to_grow=True)

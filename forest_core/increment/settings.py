@@ -1,25 +1,13 @@
 """What the user can choose in increment modeling."""
 
-from typing import Literal
-
-from forest_core.analysis.settings import Names, Settings, dead_codes_setting, setting
+from forest_core.analysis.settings import Settings
+from forest_core.forms import Names, setting
 from forest_core.models.anfis.memberships import SHAPES
-from forest_core.tables.checked import CheckedTable
 
 SHAPE_LABELS = {shape: shape.capitalize() for shape in SHAPES} | {"two_sided_gaussian": "Two-sided Gaussian"}
 
 
 class IncrementSettings(Settings):
-    plot_area_m2: float | None = setting(
-        None, "Plot area (m²)", "For a file with no column of plot areas or expansion factors.", "main", ge=1, le=1e6
-    )
-    interval_years: float | None = setting(
-        None, "Interval (years)", "For a file with no column of dates or intervals.", "main", ge=0.05, le=100
-    )
-    dead_codes: Names | None = dead_codes_setting()
-    removed_codes: Names | None = setting(
-        None, "Codes of harvested or out-of-sample trees", "They compete at the start, but are not deaths.", "main"
-    )
     min_dbh_cm: float = setting(
         0, "Smallest DBH (cm)", "The size from which every tree was measured. Thinner ones are left out.", "main", ge=0
     )
@@ -28,12 +16,6 @@ class IncrementSettings(Settings):
     )
     joined_species: Names = setting(
         (), "Species that share a model", "Join them with +, as in: red oak + white oak; ash + elm"
-    )
-    missing_trees: Literal["automatic", "dead", "removed"] = setting(
-        "automatic",
-        "Missing trees count as",
-        "Those not found again, with no status code. Automatic takes them as dead, unless a plot loses so many "
-        "that it looks thinned.",
     )
     min_increment_cm_year: float = setting(
         -0.5, "Lowest credible growth (cm/year)", "Slight shrinkage is kept: dropping it would inflate growth.", le=0
@@ -62,21 +44,3 @@ class IncrementSettings(Settings):
     )
     target_dbh_cm: float = setting(40, "Target DBH (cm)", "Such as the felling diameter.", "results", ge=1)
     with_deaths: bool = setting(True, "Let trees die", "At the rates fitted to the file's own deaths.", "results")
-    apply_plot_area_m2: float | None = setting(
-        None, "Plot area of the tree list (m²)", "Unless it has a column for it.", "results", ge=1, le=1e6
-    )
-    apply_dead_codes: Names | None = setting(
-        None, "Codes of dead or missing trees in the tree list", "Status codes are never guessed.", "results"
-    )
-
-
-def unused_settings(table: CheckedTable) -> list[str]:
-    """Those that this file's columns make needless."""
-    sizes = table.rows.filter(["plot_area_m2", "expansion_trees_ha"])
-    needless = {
-        "plot_area_m2": sizes.notna().any(axis=1).all(),
-        "interval_years": table.has("interval") or table.has("date", "date_end") or not table.has("dbh_end"),
-        "species_groups": not table.has("species"),
-        "joined_species": not table.has("species"),
-    }
-    return [name for name, is_needless in needless.items() if is_needless]

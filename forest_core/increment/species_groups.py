@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import pandas as pd
 
 from forest_core.errors import InputError
+from forest_core.field.keys import label_columns
 from forest_core.increment.settings import IncrementSettings
+from forest_core.increment.wording import Text
 from forest_core.tables.checked import CheckedTable
-from forest_core.tables.raw import name_rows
 
 OTHER, ALL_TREES, UNKNOWN = "other", "all trees", "unknown"
 COMMONEST = 3
@@ -62,11 +63,10 @@ def with_species(table: CheckedTable) -> CheckedTable:
     if not table.has("species"):
         return table.with_rows(rows.assign(species=UNKNOWN))
     species = rows["species"].mask(rows["species"] == "")
-    if species.isna().any():
-        species = species.fillna(species.groupby(rows["tree_number"]).transform("first"))
-    if (blank := species.isna()).any():
-        table = table.note(f"{table.describe('species')} is blank in {name_rows(rows['row'][blank])}: read as unknown.")
-    return table.with_rows(rows.assign(species=species.fillna(UNKNOWN)))
+    if species.isna().any() and table.has("tree"):
+        of_the_tree = species.groupby([rows[label] for label in label_columns(rows, "tree")]).transform("first")
+        species = species.fillna(of_the_tree.where(rows["tree"] != ""))
+    return table.note(Text.blank_species, species.isna()).assign(species=species.fillna(UNKNOWN))
 
 
 def species_choices(table: CheckedTable) -> dict[str, str]:

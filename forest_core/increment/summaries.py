@@ -8,6 +8,7 @@ from forest_core.comparison.outcome import Comparison
 from forest_core.increment.models.inputs import MEASURED_COLUMNS, OF_PLOT
 from forest_core.increment.models.linear import RESPONSE
 from forest_core.increment.models.per_group import FittedPerGroup
+from forest_core.increment.wording import input_label
 
 STATISTICS = {"min": "Minimum", "mean": "Mean", "max": "Maximum", "std": "Standard deviation"}
 CURVE_POINTS, CURVE_TREES = 30, 25
@@ -45,7 +46,7 @@ def group_scores(comparison: Comparison) -> pd.DataFrame:
             score = scores(comparison.observed[positions], comparison.held_out[key].to_numpy()[positions])
             fit = comparison.fitted[key]
             names = fit.own[group].inputs.names if isinstance(fit, FittedPerGroup) and group in fit.own else ()
-            inputs = ", ".join(name.removeprefix("input:") for name in names)
+            inputs = ", ".join(map(input_label, names))
             lines.append((group, key, len(positions), score["rmse"], score["bias"], score["r2"], inputs))
     table = pd.DataFrame(lines, columns=["group", "model", "trees", "rmse_cm_year", "bias_cm_year", "r2", "inputs"])
     return table.replace(-np.inf, np.nan)

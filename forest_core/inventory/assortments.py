@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from forest_core.analysis.result import Headline
+from forest_core.field.keys import in_label_order, label_columns
 from forest_core.inventory.calibration import distinct_trees
 from forest_core.inventory.cutting import cut_stems, with_length_and_value
 from forest_core.inventory.result import Inventory
@@ -63,18 +64,18 @@ class Assortments(Inventory):
 
     @cached_property
     def by_plot(self) -> pd.DataFrame:
-        live = self.data.rows.loc[self.live.index, ["plot_number", "trees_ha"]]
-        per_ha = live["trees_ha"].to_numpy() if self.per_area else np.ones(len(live))
+        live = self.data.rows.loc[self.live.index, ["plot_number", "expansion_trees_ha", "count"]]
+        per_ha = live["expansion_trees_ha" if self.per_area else "count"].to_numpy()
         sums = self._sums(per_ha, live["plot_number"].to_numpy()).set_index(["group", "product"])
         every_plot = pd.MultiIndex.from_product([self.plots.index, self.products], names=["group", "product"])
         sums = sums.reindex(every_plot, fill_value=0.0).reset_index("product")
-        return self.plots.filter(["site", "stand", "stratum", "plot"]).join(sums).reset_index(drop=True)
+        return in_label_order(self.plots[label_columns(self.plots)]).join(sums).reset_index(drop=True)
 
     @cached_property
     def logs(self) -> pd.DataFrame:
         """Every log of every tree, in the file's order."""
         row = self.data.rows["row"][self.live.index].to_numpy()
-        order = np.argsort(row)
+        order = np.argsort(row, stable=True)
         per_stem = np.bincount(self.stem_logs["stem"], minlength=len(self.stem_parts))
         counts, first = per_stem[self.stem[order]], (per_stem.cumsum() - per_stem)[self.stem[order]]
         position = np.repeat((first - (counts.cumsum() - counts)).astype(np.int32), counts)
@@ -92,7 +93,7 @@ class Assortments(Inventory):
         found = np.flatnonzero(self.data.rows["row"][self.live.index] == row)
         if not len(found):
             return None
-        stem = self.stems_of(self.live.iloc[found])
+        stem = self.stems_of(self.live.iloc[found[:1]])
         return stem, self._named(self.stem_logs[self.stem_logs["stem"] == self.stem[found[0]]])
 
     @property

@@ -2,19 +2,19 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from forest_core.analysis.definition import with_fitted_inputs
-from forest_core.errors import InputError
+from forest_core.analysis.second_file import in_spelling_of, with_fitted_inputs
+from forest_core.field.keys import group_numbers
+from forest_core.inventory.wording import Text
 from forest_core.tables.checked import CheckedTable
 from forest_core.tables.conversion import join_labels
-from forest_core.tables.guessing import genetic_kind
 from forest_core.tables.headers import words
-from forest_core.tables.identity import group_numbers
+from forest_core.tables.matching import genetic_kind
 from forest_core.tables.names import readable
-from forest_core.tables.raw import name_rows
 
 
 @dataclass(frozen=True)
@@ -61,21 +61,17 @@ def in_models_terms(table: CheckedTable, calibration: Calibration) -> tuple[Chec
     trees = live.filter(["dbh_cm", "height_m", "age_months", *calibration.data.parts("input")])
     matched = match_strata(table, calibration.data)
     for known in calibration.data.parts("stratum"):
-        trees[known] = _respelt(live[matched[known]], calibration.trees[known]) if known in matched else ""
+        trees[known] = in_spelling_of(calibration.trees[known], live[matched[known]]) if known in matched else ""
     if known_parts := calibration.data.parts("stratum"):
         trees["stratum"] = join_labels(trees[name] for name in known_parts)
         if len(matched) < len(known_parts) and any(name.startswith("stratum") for name in calibration.model.needs):
-            table = table.warn(
-                f"The model knows {calibration.data.describe('stratum')}, and this file lacks such columns, so every "
-                "tree counts as of an unseen stratum. Choose the same strata here if you have them."
-            )
+            table = table.warn(Text.strata_not_found, known=calibration.data.describe("stratum"))
     for name in calibration.model.needs:
-        if name != "height_m" and (name not in trees or trees[name].isna().any()):
-            where = f"is missing in {name_rows(live['row'][trees[name].isna()])}" if name in trees else "was not found"
-            raise InputError(
-                f"{calibration.model.label} needs {readable(name)}, which {where}. Supply it, or set `model` to an "
-                "equation."
-            )
+        needs: dict[str, Any] = {"model": calibration.model.label, "name": readable(name)}
+        if name != "height_m" and name not in trees:
+            raise table.refusal(Text.input_not_found, **needs)
+        if name != "height_m" and trees[name].isna().any():
+            raise table.refusal(Text.input_missing, table.rows["is_live"] & renamed.rows[name].isna(), **needs)
     return table, trees
 
 
@@ -101,9 +97,3 @@ def match_strata(table: CheckedTable, fitted_on: CheckedTable) -> dict[str, str]
         if any(pairs[known, given]) and known not in matched and given not in matched.values():
             matched[known] = given
     return matched
-
-
-def _respelt(labels: pd.Series, known: pd.Series) -> pd.Series:
-    spelling = {label.lower(): label for label in known.unique()}
-    changes = {label: usual for label in labels.unique() if (usual := spelling.get(label.lower(), label)) != label}
-    return labels.replace(changes) if changes else labels

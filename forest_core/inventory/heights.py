@@ -11,7 +11,9 @@ from forest_core.comparison.contest import compare
 from forest_core.comparison.folds import random_folds
 from forest_core.comparison.outcome import Candidate, Comparison
 from forest_core.comparison.uncertainty import RatioIntervals
-from forest_core.errors import FitError, InputError
+from forest_core.errors import FitError
+from forest_core.findings import refusal
+from forest_core.inventory.wording import Text
 
 MIN_HEIGHTS = 8
 MIN_LOCAL_HEIGHTS = 5
@@ -119,10 +121,7 @@ def estimate_heights(trees: pd.DataFrame, levels: list[str], breast_height_m: fl
     """For the trees without `height_m`. `levels` name columns of group numbers, from the whole file to the plot."""
     missing, measured = trees[trees["height_m"].isna()], trees[trees["height_m"] > breast_height_m + 0.05]
     if len(measured) < MIN_HEIGHTS:
-        raise InputError(
-            f"{len(missing):,} trees have no height, and only {len(measured)} have one. A height curve needs "
-            f"{MIN_HEIGHTS}. Measure more heights, or use a model that needs none."
-        )
+        raise refusal(Text.too_few_heights, missing=len(missing), measured=len(measured), needed=MIN_HEIGHTS)
     groups = {level: int(trees[level].max()) + 1 for level in levels}
     models = {curve.key: NestedCurves(curve, groups, breast_height_m) for curve in CURVES}
     sample = _whole_plots(measured, levels[-1], seed)

@@ -8,17 +8,18 @@ import pandas as pd
 
 from forest_core.analysis.result import Headline, Result
 from forest_core.comparison.outcome import Comparison
-from forest_core.inventory.calibration import Calibration, match_strata
+from forest_core.field.keys import in_label_order, label_columns, with_carried
+from forest_core.field.stand import dbh_class
+from forest_core.inventory.calibration import Calibration
 from forest_core.inventory.plots import summarise_plots
 from forest_core.inventory.sampling import as_one_stratum, estimate, summarise_strata
 from forest_core.inventory.settings import InventorySettings
-from forest_core.inventory.tree_list import check_tree_list
 from forest_core.inventory.tree_volumes import SAMPLE_TREES, shifts_by_model, tree_volumes
 from forest_core.tables.checked import CheckedTable
 
 TREE_COLUMNS = [
-    *("row", "site", "stand", "stratum", "plot", "tree", "is_live", "dbh_cm", "height_m", "height_estimated"),
-    *("height_curve", "volume_m3", "volume_low_m3", "volume_high_m3", "extrapolated", "unseen_stratum"),
+    *("is_live", "dbh_cm", "height_m", "height_estimated", "height_curve"),
+    *("volume_m3", "volume_low_m3", "volume_high_m3", "extrapolated", "unseen_stratum"),
 ]
 MOSTLY = 0.5
 
@@ -34,12 +35,12 @@ class Inventory(Result):
 
     @cached_property
     def weights(self) -> pd.Series:
-        """What each row adds to the forest's mean per hectare for each unit that it has; 1 without a plot area."""
+        """What each m³ of a row's tree adds to the forest's mean per hectare; its count without a plot area."""
         rows = self.data.rows
         if self.strata is None:
-            return pd.Series(1.0, rows.index)
+            return rows["count"]
         plot_share = self.plots["stratum"].map(self.strata["weight"] / self.strata["plots"])
-        return rows["trees_ha"].fillna(0) * plot_share.to_numpy()[rows["plot_number"]]
+        return rows["expansion_trees_ha"].fillna(0) * plot_share.to_numpy()[rows["plot_number"]]
 
     @property
     def per_area(self) -> str:
@@ -81,7 +82,7 @@ class Inventory(Result):
         """The middle of each live tree's class."""
         dbh_cm = self.live["dbh_cm"]
         width_cm = next((width for width in (1, 2, 5) if np.ptp(dbh_cm) <= 16 * width), 10)
-        return ((dbh_cm // width_cm + 0.5) * width_cm).rename("dbh_class_cm")
+        return pd.Series((dbh_class(dbh_cm, width_cm) + 0.5) * width_cm, dbh_cm.index, name="dbh_class_cm")
 
     @cached_property
     def diameter_distribution(self) -> pd.DataFrame:
@@ -101,26 +102,27 @@ class Inventory(Result):
 
     @cached_property
     def plot_table(self) -> pd.DataFrame:
-        """With plot 2 before plot 10."""
-        labels = list(self.plots.columns.intersection(["site", "stand", "stratum", "plot"]))
-        return self.plots.sort_values(labels, key=lambda label: label.str.rjust(20), ignore_index=True)
+        return in_label_order(with_carried(self.plots, self.data, "plot_number")).reset_index(drop=True)
 
     @cached_property
     def trees(self) -> pd.DataFrame:
-        return self._tree_rows().sort_values("row", ignore_index=True)
+        return with_carried(self._tree_rows().sort_values("row", kind="stable", ignore_index=True), self.data)
 
     def _tree_rows(self) -> pd.DataFrame:
-        return self.data.rows.filter(TREE_COLUMNS)
+        rows = self.data.rows
+        counts = ["count"] if self.data.has("count") else []
+        return rows.filter(["row", *label_columns(rows), *counts, *TREE_COLUMNS])
 
     @property
     def answer(self) -> str:
         by = f"By {self.calibration.model.label}"
-        doubt = " Most of it rests on trees unlike the felled ones: check the columns, units and strata." * (
-            self.marked_share > MOSTLY
-        )
+        doubt = ""
+        if self.marked_share > MOSTLY:
+            doubt = " Most of it rests on trees unlike the felled ones: check the columns, units and strata."
         if self.strata is None:
             return (
-                f"{by}, the {len(self.live):,} live trees hold {self.volume_m3:,.2f} m³.{doubt} "
+                f"{by}, the {self.weights[self.live.index].sum():,.0f} live trees "
+                f"hold {self.volume_m3:,.2f} m³.{doubt} "
                 "Give the plot area to get volumes per hectare."
             )
         whole = self.totals.iloc[-1]
@@ -159,8 +161,6 @@ class Inventory(Result):
             )
         if self.strata is not None:
             notes.append("The sampling error leaves out the errors of the volume model and of the height curves.")
-            if self.data.has("area"):
-                notes.append(self._area_note(self.strata["area_ha"]))
             if len(self.strata) > 1 and not self.data.has("area"):
                 notes.append("With no areas in the file, each stratum weighs as its number of plots.")
             if 0 < (lone := (self.strata["plots"] == 1).sum()) < len(self.strata):
@@ -168,17 +168,6 @@ class Inventory(Result):
         if len(self.live) > SAMPLE_TREES:
             notes.append(f"Other models' totals are compared on a random sample of {SAMPLE_TREES:,} trees.")
         return notes
-
-    def _area_note(self, areas_ha: pd.Series) -> str:
-        column = self.data.describe("area")
-        if len(areas_ha) == 1:
-            return f"{column} was read as that of the whole forest."
-        caution = " They are all the same: if that is the whole forest's area, the total is wrong." * (
-            areas_ha.nunique() == 1
-        )
-        return (
-            f"{column} was read as that of each of {len(areas_ha):,} strata, {areas_ha.sum():,.6g} ha in all.{caution}"
-        )
 
     @property
     def labels(self) -> dict[str, str]:
@@ -198,8 +187,8 @@ class Inventory(Result):
 
 
 def take_inventory(table: CheckedTable, calibration: Calibration, settings: InventorySettings) -> Inventory:
-    volumes = tree_volumes(check_tree_list(table, settings, calibration.trees), calibration, settings.seed)
-    plots = summarise_plots(volumes.table, settings, list(match_strata(table, calibration.data).values()))
+    volumes = tree_volumes(table, calibration, settings.seed)
+    plots = summarise_plots(volumes.table)
     return Inventory(
         data=volumes.table,
         settings=settings,

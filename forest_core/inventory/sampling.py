@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
-from forest_core.errors import InputError
 from forest_core.field.geometry import M2_PER_HA
+from forest_core.findings import refusal
+from forest_core.inventory.wording import Text
 
 MAX_PLOTS_NEEDED = 10**7
 
@@ -21,7 +22,7 @@ def summarise_strata(plots: pd.DataFrame) -> pd.DataFrame:
         groups["plot_area_m2"].sum(min_count=1) / M2_PER_HA,
     )
     if (overfull := strata.index[strata["sampled_ha"] > strata["area_ha"] * 1.001]).size:
-        raise InputError(f"The plots of stratum “{overfull[0]}” cover more than its area. Check both areas' units.")
+        raise refusal(Text.plots_exceed_the_area, name=overfull[0])
     return strata.assign(weight=(size := strata["area_ha"].fillna(strata["plots"])) / size.sum())
 
 

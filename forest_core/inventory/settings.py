@@ -4,31 +4,15 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator
 
-from forest_core.analysis.settings import Names, Settings, dead_codes_setting, setting
+from forest_core.analysis.settings import Settings
+from forest_core.forms import setting
 
 MAX_PRODUCTS = 8
-INVENTORY_SETTINGS = (
-    "dead_codes",
-    "dominant_codes",
-    "plot_area_m2",
-    "plot_numbers",
-    "confidence_percent",
-    "target_error_percent",
-)
+INVENTORY_SETTINGS = ("confidence_percent", "target_error_percent")
 CUTTING_SETTINGS = ("cutting", "stump_height_m", "kerf_cm", "logs_under_bark")
 
 
 class InventorySettings(Settings):
-    dead_codes: Names | None = dead_codes_setting("results")
-    dominant_codes: Names | None = setting(
-        None, "Codes of dominant trees", "Without them, the 100 thickest trees per hectare count.", "results"
-    )
-    plot_area_m2: float | None = setting(
-        None, "Plot area (m²)", "For a tree list without that column.", "results", ge=1, le=1e6
-    )
-    plot_numbers: Literal["restart_in_each_stratum", "run_through"] | None = setting(
-        None, "Plot numbers", "For a plot number that is found in two strata: is it two plots, or one?", "results"
-    )
     confidence_percent: float = setting(95, "Confidence (%)", "Of the sampling error.", "results", ge=50, le=99.9)
     target_error_percent: float = setting(
         10, "Target sampling error (%)", "To work out how many plots it takes.", "results", ge=0.1

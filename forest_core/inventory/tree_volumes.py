@@ -6,12 +6,13 @@ import numpy as np
 import pandas as pd
 
 from forest_core.comparison.uncertainty import FittedRange, RatioIntervals
+from forest_core.field.keys import group_numbers
+from forest_core.field.status import has_code
 from forest_core.inventory.calibration import Calibration, in_models_terms
 from forest_core.inventory.heights import HeightEstimates, estimate_heights
+from forest_core.inventory.wording import Text
 from forest_core.models.splits import sample_rows
 from forest_core.tables.checked import CheckedTable
-from forest_core.tables.identity import group_numbers
-from forest_core.tables.raw import name_rows
 
 SAMPLE_TREES = 3000  # enough for a ratio between two totals
 
@@ -50,17 +51,13 @@ def tree_volumes(table: CheckedTable, calibration: Calibration, seed: int) -> Tr
         rows[name] = pd.Series(values, live.index).reindex(rows.index, fill_value=0.0)
     for name, marks in {"extrapolated": outside | unseen, "unseen_stratum": unseen}.items():
         rows[name] = pd.Series(marks, live.index).reindex(rows.index, fill_value=False)
-    table = table.with_rows(rows)
-    if (failed := rows["row"][rows["volume_m3"].isna()]).size:
-        table = table.warn(
-            f"{calibration.model.label} gives no positive volume for {name_rows(failed)}, so they are in no total. "
-            "Choose another model."
-        )
+    table = table.with_rows(rows).warn(Text.no_positive_volume, rows["volume_m3"].isna(), model=calibration.model.label)
     return TreeVolumes(table, live, heights)
 
 
 def _estimate_heights(table: CheckedTable, breast_height_m: float, seed: int) -> HeightEstimates:
-    live = table.rows[table.rows["is_live"]]
+    is_broken = has_code(table, "broken_codes") & table.rows["height_m"].notna()
+    live = table.rows[table.rows["is_live"] & ~is_broken]
     trees = live[["row", "dbh_cm", "height_m"]].assign(file=0)
     keys: list[str] = []
     for level, column in {"stratum": "stratum", "stand": "stand", "plot": "plot_number"}.items():

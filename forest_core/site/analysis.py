@@ -2,19 +2,21 @@
 
 from typing import cast
 
-from forest_core.analysis.definition import Analysis, Application, Intake
+from forest_core.analysis.definition import Analysis, Application
+from forest_core.analysis.files import FileKind
 from forest_core.site.applied import classify_again
 from forest_core.site.curves import typed as typed_curve
 from forest_core.site.curves.comparison import LABELS, compare_curves
 from forest_core.site.curves.models import SiteCurve
 from forest_core.site.example import simulate_next_year, simulate_stands
-from forest_core.site.prepare import is_remeasured, prepare
+from forest_core.site.prepare import is_remeasured, prepare, prepare_second_file
 from forest_core.site.result import SiteResult
 from forest_core.site.schema import APPLY_SCHEMA, SCHEMA
 from forest_core.site.settings import SiteSettings
 from forest_core.site.som.classification import map_units
 from forest_core.site.units import one_row_per_unit, unit_level
 from forest_core.tables.checked import CheckedTable
+from forest_core.tables.limits import MAX_ROWS_TO_APPLY
 from forest_core.threads import Progress, part_of
 
 
@@ -42,10 +44,12 @@ def fit(table: CheckedTable, settings: SiteSettings, progress: Progress) -> Site
 
 ANALYSIS = Analysis(
     key="site",
-    intake=Intake(SCHEMA, simulate_stands),
+    file=FileKind(SCHEMA, simulate_stands),
     settings=SiteSettings,
     models=LABELS,
     prepare=prepare,
     fit=fit,
-    application=Application(APPLY_SCHEMA, simulate_next_year, classify_again),
+    application=Application(
+        FileKind(APPLY_SCHEMA, simulate_next_year, MAX_ROWS_TO_APPLY), prepare_second_file, classify_again
+    ),
 )

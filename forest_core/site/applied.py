@@ -4,15 +4,15 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from forest_core.analysis.definition import with_fitted_inputs
 from forest_core.analysis.result import Headline, Result
+from forest_core.analysis.second_file import with_fitted_inputs
 from forest_core.comparison.uncertainty import FittedRange
+from forest_core.field.height_age import AGE
+from forest_core.field.keys import label_columns
 from forest_core.site.classes import best_class_words, class_summary, mean_site_index, unplaced_notes
-from forest_core.site.curves.models import AGE
-from forest_core.site.prepare import check_measurements
 from forest_core.site.result import SiteResult
 from forest_core.site.settings import SiteSettings
-from forest_core.site.units import LABELS, one_row_per_unit, unit_level
+from forest_core.site.units import one_row_per_unit, unit_level
 from forest_core.tables.checked import CheckedTable
 from forest_core.tables.names import readable
 
@@ -56,7 +56,6 @@ class AppliedClasses(Result):
 
 def classify_again(result: SiteResult, table: CheckedTable) -> AppliedClasses:
     level = unit_level(table, result.level)
-    table = check_measurements(table, level, result.settings.area_of)
     units = one_row_per_unit(with_fitted_inputs(table, result.data) if table.has("input") else table, level)
     remarks, votes, categories = [], None, []
     if result.mapped:
@@ -79,7 +78,7 @@ def classify_again(result: SiteResult, table: CheckedTable) -> AppliedClasses:
 
 def _with_earlier(classes: pd.DataFrame, result: SiteResult) -> pd.DataFrame:
     """Beside each unit the classes that it had in the first file, if the labels tell which one it was."""
-    labels = [name for name in LABELS if name in classes and name in result.classes]
+    labels = [name for name in label_columns(classes) if name in result.classes]
     if result.level not in labels or result.classes.duplicated(labels).any() or classes.duplicated(labels).any():
         return classes
     earlier = result.classes.set_index(labels)[["guide_curve_class", "som_class"]].astype("Int64")

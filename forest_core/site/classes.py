@@ -4,10 +4,11 @@ import numpy as np
 import pandas as pd
 
 from forest_core.analysis.result import Headline
-from forest_core.site.curves.models import AGE, SiteCurve
+from forest_core.field.height_age import AGE
+from forest_core.field.keys import LABELS, in_label_order
+from forest_core.site.curves.models import SiteCurve
 from forest_core.site.settings import SiteSettings
 from forest_core.site.som.features import STAND_COLUMNS
-from forest_core.site.units import LABELS
 
 METHODS = {"guide_curve": "Guide curve", "som": "Map (SOM)"}
 MAX_AGE_CLASSES = 15
@@ -37,12 +38,11 @@ def with_guide_classes(rows: pd.DataFrame, curve: SiteCurve, edges: np.ndarray, 
 
 
 def with_votes(units: pd.DataFrame, votes: pd.DataFrame | None, index_age: float) -> pd.DataFrame:
-    """The table of classes, in the order of the labels, with 2 before 10."""
+    """The table of classes, in the order of the labels."""
     no_votes = {"som_class": pd.array([None] * len(units), dtype="Int64"), "som_confidence": np.nan}
     table = (units.assign(**no_votes) if votes is None else units.join(votes)).assign(index_age_months=index_age)
     table = table[[*table.filter(FIRST_COLUMNS), *table.columns.difference(FIRST_COLUMNS, sort=False)]]
-    keys = list(table.filter(LABELS)) if "plot" in table or "stand" in table else ["row"]
-    return table.sort_values(keys, key=lambda labels: labels.astype(str).str.zfill(12), kind="stable")
+    return in_label_order(table) if "plot" in table or "stand" in table else table.sort_values("row")
 
 
 def class_summary(units: pd.DataFrame, level: str, by_age: bool = False) -> pd.DataFrame:
@@ -75,7 +75,9 @@ def best_class_words(units: pd.DataFrame, level: str) -> str:
 
 def unplaced_notes(units: pd.DataFrame, level: str) -> list[str]:
     count = units["som_class"].isna().sum()
-    return [f"{count:,} {level}(s) lack an input at their last measurement, and have no map class."] * bool(count)
+    if not count:
+        return []
+    return [f"{level.capitalize()}s that lack an input at their last measurement have no map class: {count:,}."]
 
 
 def mean_site_index(units: pd.DataFrame, index_age: float) -> Headline:

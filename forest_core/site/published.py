@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from forest_core.errors import FitError
-from forest_core.site.curves.models import AGE, HEIGHT, SCHUMACHER, SiteCurve
+from forest_core.field.height_age import AGE, HEIGHT
+from forest_core.site.curves.models import SCHUMACHER, SiteCurve
 
 WHOLE_FILE = "whole file"
 MIN_AGES, MIN_SPAN_MONTHS = 3, 18

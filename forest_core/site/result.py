@@ -8,18 +8,19 @@ import pandas as pd
 
 from forest_core.analysis.result import Headline, Result
 from forest_core.errors import InputError
+from forest_core.field.height_age import AGE, HEIGHT
+from forest_core.field.keys import LABELS as LABEL_COLUMNS
 from forest_core.site import classes
 from forest_core.site.curves import tables as curve_tables
 from forest_core.site.curves import typed as typed_curve
 from forest_core.site.curves.comparison import LABELS, PAPERS_CURVE
-from forest_core.site.curves.models import AGE, HEIGHT, SiteCurve
+from forest_core.site.curves.models import SiteCurve
 from forest_core.site.curves.recommendation import CurveComparison
 from forest_core.site.prepare import MIN_AGE_RATIO
 from forest_core.site.published import MeanCurve
 from forest_core.site.settings import SiteSettings
 from forest_core.site.som.agreement import Crosstab, variance_explained
 from forest_core.site.som.classification import SomClasses
-from forest_core.site.units import LABELS as LABEL_COLUMNS
 
 AGE_BOUND = 0.25  # classes that explain this much of the variance in age are partly age classes
 
@@ -69,7 +70,9 @@ class SiteResult(Result):
     @cached_property
     def site_indices(self) -> pd.DataFrame:
         """Of every measurement, not only the last."""
-        rows = self.data.rows.filter(["row", *LABEL_COLUMNS, AGE, HEIGHT]).sort_values("row", ignore_index=True)
+        rows = self.data.rows.filter(["row", *LABEL_COLUMNS, AGE, HEIGHT]).sort_values(
+            "row", kind="stable", ignore_index=True
+        )
         return classes.with_guide_classes(rows, self.curve, self.edges, self.settings.index_age)
 
     def summary(self, by_age: bool = False) -> pd.DataFrame:

@@ -5,7 +5,8 @@ from typing import Any, Literal, Self
 
 from pydantic import ValidationInfo, field_validator, model_validator
 
-from forest_core.analysis.settings import Numbers, Settings, setting
+from forest_core.analysis.settings import Settings
+from forest_core.forms import Numbers, setting
 from forest_core.site.curves.models import FORMS
 
 USUAL_INDEX_AGE_MONTHS = 72.0
@@ -26,9 +27,6 @@ class SiteSettings(Settings):
     classes: int = setting(3, "Number of classes", "Class 1 is the best.", "main", ge=2, le=9)
     classify: Literal["plot", "stand"] | None = setting(
         None, "Classify each", "Automatic takes the finest unit in the file. A stand is the mean of its plots."
-    )
-    area_of: Literal["plot", "stand", "stratum"] | None = setting(
-        None, "The area is that of each", "An area is counted once, and shared among the plots that lie in it."
     )
     current_coefficients: Numbers = setting(
         (),

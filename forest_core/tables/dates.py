@@ -1,10 +1,13 @@
 """Dates and years as people type them, read as decimal years."""
 
+from datetime import date
+
 import numpy as np
 import pandas as pd
 
-from forest_core.errors import InputError
-from forest_core.tables.numbers import Parsed, is_missing
+from forest_core.findings import Choice, Question
+from forest_core.tables.numbers import Parsed, about_cell, is_missing
+from forest_core.tables.wording import Text
 
 DAYS_PER_YEAR = 365.25
 EXCEL_DAY_OF_1970 = 25569
@@ -15,22 +18,34 @@ MONTHS = [
 TIME = r"(?:[ t]+[0-9]{1,2}:.*)?$"
 YEAR_FIRST = r"^(?P<year>[0-9]{4})[-/.]?(?P<month>[0-9]{1,2})[-/.]?(?P<day>[0-9]{1,2})" + TIME
 YEAR_LAST = r"^(?P<day>[0-9]{1,2})[-/. ]+(?P<month>[0-9]{1,2})[-/. ]+(?P<year>[0-9]{4}|[0-9]{2})" + TIME
+MONTH_ONLY = [r"^(?P<month>[0-9]{1,2})[-/. ]+(?P<year>[0-9]{4})$", r"^(?P<year>[0-9]{4})[-/](?P<month>[0-9]{1,2})$"]
+MID_MONTH = 15
 
 
 def parse_dates(cells: pd.Series, date_order: str | None) -> Parsed:
     position, distinct = pd.factorize(cells)
     text = pd.Series(distinct, dtype=str).str.lower()
     parts = text.str.extract(YEAR_LAST).astype(float)
-    if _month_comes_first(parts, cells, position, date_order):
+    question = None if date_order else _order_question(parts, cells, position)
+    if date_order == "month_first" or (not date_order and (parts["month"] > 12).any()):
         parts = parts.rename(columns={"day": "month", "month": "day"})
-    parts = parts.fillna(_numbered_months(text).str.extract(YEAR_LAST).astype(float).where(text.str.contains("[a-s]")))
+    numbered = _numbered_months(text).str.strip()
+    parts = parts.fillna(numbered.str.extract(YEAR_LAST).astype(float).where(text.str.contains("[a-s]")))
+    for form in MONTH_ONLY:
+        parts = parts.fillna(numbered.str.extract(form).astype(float).dropna().assign(day=MID_MONTH))
     parts = parts.fillna(text.mask(text.str.fullmatch("[0-9]{1,7}")).str.extract(YEAR_FIRST).astype(float))
-    parts["year"] += np.select([parts["year"] < 69, parts["year"] < 100], [2000, 1900])  # as strptime reads %y
+    parts["year"] = _with_century(parts["year"])
     days = (pd.to_datetime(parts, errors="coerce") - pd.Timestamp("1970-01-01")).dt.days
     number = pd.to_numeric(text.str.replace(",", "."), errors="coerce")
     days = days.fillna(number.where(number.between(10_000, 80_000)) - EXCEL_DAY_OF_1970)
     years = number.where(number.between(1700, 2200), 1970 + days / DAYS_PER_YEAR)
-    return Parsed(years.to_numpy(float)[position], (years.isna() & ~is_missing(text)).to_numpy()[position])
+    return Parsed(years.to_numpy(float)[position], (years.isna() & ~is_missing(text)).to_numpy()[position], question)
+
+
+def _with_century(years: pd.Series) -> pd.Series:
+    """A year of two digits is the latest such year that is not in the future."""
+    this_year = date.today().year
+    return years.mask(years < 100, this_year - (this_year - years) % 100)
 
 
 def _numbered_months(text: pd.Series) -> pd.Series:
@@ -43,15 +58,13 @@ def _numbered_months(text: pd.Series) -> pd.Series:
     return text
 
 
-def _month_comes_first(parts: pd.DataFrame, cells: pd.Series, position: np.ndarray, date_order: str | None) -> bool:
-    if date_order:
-        return date_order == "month_first"
-    day_first, month_first = (parts["day"] > 12).any(), (parts["month"] > 12).any()
-    open_to_doubt = (parts["day"] != parts["month"]) & (parts["day"] <= 12) & (parts["month"] <= 12)
-    if day_first == month_first and (day_first or open_to_doubt.any()):
-        first = (open_to_doubt if open_to_doubt.any() else parts["month"] > 12).to_numpy()[position].argmax()
-        raise InputError(
-            f"Column “{cells.name}”, row {cells.index[first]}: the file does not settle whether “{cells.iloc[first]}” "
-            "has the day or the month first. Set `date_order` to day_first or month_first."
-        )
-    return bool(month_first)
+def _order_question(parts: pd.DataFrame, cells: pd.Series, position: np.ndarray) -> Question | None:
+    """None where the dates show which of day and month comes first, or where it makes no difference."""
+    shows_day_first = (parts["day"] > 12).any()
+    shows_month_first = (parts["month"] > 12).any()
+    has_two_readings = (parts["day"] != parts["month"]) & (parts["day"] <= 12) & (parts["month"] <= 12)
+    doubtful = has_two_readings if has_two_readings.any() else parts["month"] > 12
+    if shows_day_first != shows_month_first or not doubtful.any():
+        return None
+    first = doubtful.to_numpy()[position].argmax()
+    return about_cell(Text.which_date_order, cells, first, Choice.each("date_order", ["day_first", "month_first"]))

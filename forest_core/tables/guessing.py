@@ -1,183 +1,184 @@
-"""Tying a file's columns to roles and units. Where headers and values cannot tell, the user is asked."""
+"""Ties a file's columns to roles by their headers. Every guess is shown, and the user's own choice beats it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 
-from forest_core.errors import InputError
-from forest_core.tables.headers import readings, words
+from forest_core.findings import refusal
+from forest_core.tables import roles
+from forest_core.tables.dates import parse_dates
+from forest_core.tables.headers import UNIT_SPELLINGS, words
+from forest_core.tables.matching import find_header, is_named, rank
 from forest_core.tables.raw import RawTable, has_twin
-from forest_core.tables.roles import GENETIC_NAMES, INPUT, ROLES
-from forest_core.tables.schema import Column, Columns, Field, Schema
+from forest_core.tables.schema import Column, Columns, Field, Schema, Standard
+from forest_core.tables.sets import companion_sets, leading_sets
+from forest_core.tables.units import with_units
+from forest_core.tables.wording import Text
 
 GivenColumns = Mapping[str, str | Sequence[str] | None]
 """Role name -> HEADER[:UNIT], or several of them. An empty one unmaps the role."""
 
-LETTER_RANK = 1000
+NEVER_GUESSED = (roles.INPUT, roles.CARRY)
+PLACES_IN_A_PLOT = "subplot subparcela subp subparc subquadrat fila linha linea hilera row line"
+LABELS_OF_A_ROW = ("site", "stratum", "stand", "block", "plot", "family", "clone", "tree", "stem", "date", "age")
 
 
 def map_columns(
-    schema: Schema, table: RawTable, given: GivenColumns | None = None, earlier: Columns | None = None
+    schema: Schema,
+    table: RawTable,
+    given: GivenColumns | None = None,
+    earlier: Columns | None = None,
+    ignored: Container[str] = (),
 ) -> Columns:
-    """The given columns, and guesses for every other role. `earlier` are those of another file of this user."""
+    """The given columns, and guesses for every other role, but none of an `ignored` header.
+
+    `earlier` are the columns of the user's first file, whose units hold for the same headers.
+    """
     chosen = {name: _parse(texts, schema.field(name), table) for name, texts in (given or {}).items()}
-    taken = {column.header for name, columns in chosen.items() if name != INPUT.name for column in columns}
-    for name, column in _matching_layout(schema, table).items():
-        if (name not in chosen and column.header not in taken) or chosen.get(name) == (Column(column.header),):
-            chosen[name] = (column,)
-    chosen |= _guess_headers(schema, table, chosen)
-    ordered = {field.role.name: chosen[field.role.name] for field in schema.fields if chosen.get(field.role.name)}
-    return _settle_units(schema, table, ordered, earlier or {})
+    standard = standard_of(schema, table)
+    if standard:
+        chosen = _with_standard_columns(standard, schema, table, chosen)
+    chosen |= _guess_headers(schema, table, chosen, ignored)
+    mapped = {name for name, columns in chosen.items() if columns}
+    useful = [field for field in schema.fields if mapped.isdisjoint(role.name for role in field.unless)]
+    ordered = {field.name: chosen[field.name] for field in useful if field.name in mapped}
+    return with_units(schema, table, ordered, earlier or {}, standard)
 
 
 def suitability(schema: Schema, table: RawTable) -> int:
     """0 for a sheet with no known header, 2 for one with every required role, 1 in between."""
-    guessed = _guess_headers(schema, table, {})
-    return bool(guessed) + (not schema.lacking(guessed))
+    guessed = _guess_headers(schema, table, {}, ())
+    is_complete = not schema.lacking(guessed) and has_a_form(schema, guessed)
+    return 2 if standard_of(schema, table) else bool(guessed) + is_complete
+
+
+def has_a_form(schema: Schema, columns: Columns) -> bool:
+    """Whether one of the schema's forms is whole. A set of columns is a form of its own."""
+    if len(columns.get(schema.leader, ())) > 1:
+        return True
+    return not schema.one_of or any(all(role.name in columns for role in form) for form in schema.one_of)
+
+
+def standard_of(schema: Schema, table: RawTable) -> Standard | None:
+    for standard in schema.standards:
+        if all(find_header(header, table) for header in standard.known_by):
+            return standard
+    return None
+
+
+def given_texts(texts: str | Sequence[str] | None) -> list[str]:
+    listed = [texts] if isinstance(texts, str) else texts or []
+    return [text for text in dict.fromkeys(listed) if text]
 
 
 def _parse(texts: str | Sequence[str] | None, field: Field, table: RawTable) -> tuple[Column, ...]:
-    listed = [texts] if isinstance(texts, str) else texts or []
-    columns = [Column.parse(text, field.role) for text in dict.fromkeys(listed) if text]
-    if len(columns) > 1 and not field.role.repeatable:
-        raise InputError(f"`{field.role.name}` takes one column, but was given {len(columns)}.")
+    columns = [Column.parse(text, field.role) for text in given_texts(texts)]
+    if len(columns) > 1 and not field.takes_several:
+        raise refusal(Text.one_column_only, name=field.name, number=len(columns))
     found = []
     for column in columns:
         header = find_header(column.header, table)
+        name, _, unit = column.header.rpartition(":")
+        if header is None and find_header(name, table) and (field.role.units or unit in UNIT_SPELLINGS):
+            raise refusal(Text.no_such_unit, unit=unit, name=field.name, units=tuple(field.role.units))
         if header is None:
-            units = f" Its units are: {', '.join(field.role.units)}." if field.role.units else ""
-            raise InputError(
-                f"The file has no column “{column.header}” for `{field.role.name}`. "
-                f"Choose one of: {', '.join(table.headers)}.{units}"
-            )
+            raise refusal(Text.no_such_column, header=column.header, name=field.name, headers=tuple(table.headers))
         found.append(Column(header, column.unit))
     return tuple(found)
 
 
-def find_header(wanted: str, table: RawTable) -> str | None:
-    alike = [header for header in table.headers if words(header) == words(wanted)]
-    return wanted if wanted in table.headers else alike[0] if len(alike) == 1 else None
-
-
-def find_synonym(wanted: str, table: RawTable) -> str | None:
-    """Especie for Species, or MATGEN for Clone."""
-    return next((header for header in table.headers if genetic_kind(header) == genetic_kind(wanted) != ""), None)
-
-
-def genetic_kind(header: str) -> str:
-    """The same text for every header of a clone, another for those of a species, and else none."""
-    return next((names for names in GENETIC_NAMES if not readings(header).keys().isdisjoint(names.split())), "")
-
-
-def _matching_layout(schema: Schema, table: RawTable) -> dict[str, Column]:
-    for layout in schema.layouts:
-        columns = {name: Column.parse(text, ROLES[name]) for name, text in layout.items()}
-        found = {name: find_header(column.header, table) for name, column in columns.items()}
-        if all(found.values()):
-            return {name: Column(str(found[name]), column.unit) for name, column in columns.items()}
-    return {}
-
-
-def _aliases(field: Field) -> dict[str, str]:
-    """Name -> the unit that it implies, in order of trust."""
-    listed = [field.role.name.replace("_", ""), *field.role.aliases.split(), *field.aliases.split()]
-    return {name: unit for name, _, unit in (alias.partition(":") for alias in listed)}
-
-
-def _rank(field: Field, header: str, headers: list[str]) -> tuple[int, bool] | None:
-    """How well the header names the field, lowest best; a column in the inside unit beats its converted twin."""
-    meanings = readings(header)
-    has_other_case = any(other[0] == header[0].swapcase() and readings(other).keys() & meanings for other in headers)
-    for rank, alias in enumerate(_aliases(field)):
-        if alias.lower() not in meanings or (len(alias) == 1 and has_other_case and alias != header[0]):
+def _with_standard_columns(standard: Standard, schema: Schema, table: RawTable, chosen: Columns) -> Columns:
+    chosen = dict(chosen)
+    taken = {column.header for name, columns in chosen.items() if name != roles.INPUT.name for column in columns}
+    for name, text in standard.columns.items():
+        documented = Column.parse(text, roles.ROLES[name])
+        header = find_header(documented.header, table)
+        if header is None or name not in schema or table.is_empty(header):
             continue
-        unit = meanings[alias.lower()]
-        if unit is None or field.role.units:
-            return (LETTER_RANK if len(alias) == 1 else rank), unit not in (None, field.role.unit)
-    return None
+        is_free = name not in chosen and header not in taken
+        if is_free or chosen.get(name) == (Column(header),):
+            chosen[name] = (Column(header, documented.unit),)
+    return chosen
 
 
-def _guess_headers(schema: Schema, table: RawTable, chosen: Columns) -> Columns:
-    taken = {column.header for columns in chosen.values() for column in columns}
-    free = [header for header in table.headers if header not in taken and (table.cells[header] != "").any()]
-    fields = [field for field in schema.fields if field.role.name not in chosen and field.role is not INPUT]
+def _guess_headers(schema: Schema, table: RawTable, chosen: Columns, ignored: Container[str]) -> Columns:
+    known = {name: [column.header for column in columns] for name, columns in chosen.items()}
+
+    def free() -> list[str]:
+        taken = {header for name, headers in known.items() if name != roles.CARRY.name for header in headers}
+        return [header for header in filled if header not in taken]
+
+    def open_fields() -> list[Field]:
+        return [field for field in schema.fields if field.name not in known and field.role not in NEVER_GUESSED]
+
+    filled = [header for header in table.headers if header not in ignored and not table.is_empty(header)]
+    known |= leading_sets(schema, open_fields(), free())
+    known |= companion_sets(schema, open_fields(), free(), known)
+    known |= _single_headers(open_fields(), free(), table, known)
+    for field in schema.fields:
+        first = known.get(field.name, [])
+        together = [header for header in first + free() if is_named(header, field.combined)]
+        if field.name not in chosen and together and set(first) <= set(together):
+            known[field.name] = sorted(together, key=words)
+    if "tree" in known and "tree" not in chosen:
+        known["tree"] = [*_places_that_tell_trees_apart(table, free(), known), *known["tree"]]
+
+    guessed = {name: headers for name, headers in known.items() if name not in chosen}
+    if known.get("section_height") or not known.get("section_diameter"):  # a length alone makes no Huber's method
+        guessed.pop("log_length", None)
+    if known.get("volume") and not known.get("section_diameter"):
+        guessed.pop("section_height", None)
+    for header in (header for headers in guessed.values() for header in headers):
+        if has_twin(header, table):
+            raise refusal(Text.twin_headers, header=header)
+    return {name: tuple(map(Column, headers)) for name, headers in guessed.items()}
+
+
+def _single_headers(
+    fields: list[Field], free: list[str], table: RawTable, known: Mapping[str, list[str]]
+) -> dict[str, list[str]]:
+    """The best header for each field, among those whose values do not rule it out."""
     matches = [
-        (rank, not field.required, position, header)
+        (ranked, not field.required, position, header)
         for position, field in enumerate(fields)
         for header in free
-        if (rank := _rank(field, header, table.headers))
+        if (ranked := rank(field, header, table.headers))
     ]
-    guessed: Columns = {}
+    tree_headers = [header for *_, position, header in sorted(matches) if fields[position].role is roles.TREE]
+    tree_headers = known.get("tree", tree_headers[:1])
+    guessed: dict[str, list[str]] = {}
     for *_, position, header in sorted(matches):
-        name = fields[position].role.name
-        if name not in guessed and header in free:
-            if has_twin(header, table):
-                raise InputError(f"Two different columns are both called “{header}”. Rename or delete one of them.")
-            guessed[name] = (Column(header),)
-            free.remove(header)
-    for field in fields:
-        first = [column.header for column in guessed.get(field.role.name, ())]
-        together = [header for header in first + free if not readings(header).keys().isdisjoint(field.combined.split())]
-        if together and set(first) <= set(together):
-            guessed[field.role.name] = tuple(Column(header) for header in sorted(together, key=words))
+        field = fields[position]
+        is_open = field.name not in guessed and [header] not in guessed.values()
+        if is_open and not _is_contradicted(field.role, header, table, tree_headers):
+            guessed[field.name] = [header]
     return guessed
 
 
-def stated_unit(field: Field, header: str, table: RawTable) -> str | None:
-    """The unit that the header or the units row gives, which may be one that the role does not take."""
-    meanings = readings(header)
-    implied = next((unit for name, unit in _aliases(field).items() if name.lower() in meanings), "")
-    written = next((unit for unit in reversed(meanings.values()) if unit), table.units_row.get(header))
-    if written and implied.startswith("girth"):
-        return f"girth_{written}"
-    if field.role.unit == "per_ha":
-        written = {"ha": "per_ha", "acre": "per_acre", "m3": "per_ha", "m2": "per_ha"}.get(written or "", written)
-    return written or implied or None
+def _is_contradicted(role: roles.Role, header: str, table: RawTable, tree_headers: list[str]) -> bool:
+    """Whether the column's values rule out the role that its header suggests."""
+    cells = table.cells[header]
+    if role.kind == "date":  # plantio 1, 2 and 3 are stands
+        holds_numbers = not table.numbers(header).unreadable.any()
+        return holds_numbers and bool(np.isnan(parse_dates(cells, None).values).all())
+    if role is roles.STAND and is_named(header, roles.PLANTING_DATE.aliases):
+        return not _is_contradicted(roles.PLANTING_DATE, header, table, tree_headers)
+    if role is roles.STEM:  # stems count from 1, and scores of stem quality from 0
+        return bool((cells == "0").any())
+    if role is roles.SECTION_HEIGHT and is_named(header, "secao seccion"):  # sections 1, 2 and 3 are not heights
+        return bool(cells.str.fullmatch("[0-9]*").all())
+    if role is roles.SECTION_DIAMETER and tree_headers:  # one value for a whole tree is its DBH
+        by_tree = cells.groupby([table.cells[tree] for tree in tree_headers])
+        return bool(by_tree.size().max() > 1 and (by_tree.nunique() <= 1).mean() > 0.5)
+    return False
 
 
-def _settle_units(schema: Schema, table: RawTable, columns: Columns, earlier: Columns) -> Columns:
-    settled, unstated = dict(columns), set()
-    for name, (column, *_) in columns.items():
-        field = schema.field(name)
-        if not field.role.units or column.unit:
-            continue
-        unit = stated_unit(field, column.header, table)
-        if unit is None:
-            unstated.add(name)
-            is_doubtful = (
-                not _is_usual(table.numbers(column.header).values, field.role.usual)
-                or any(one.header == column.header and one.unit != field.role.unit for one in earlier.get(name, ()))
-                or (field.doubts_unit is not None and field.doubts_unit(table, columns))
-            )
-            unit = None if is_doubtful else field.role.unit
-        settled[name] = (Column(column.header, unit if unit in field.role.units else None),)
-
-    for proportion in schema.proportions:
-        suspect, *others = proportion.roles
-        known = [role for role in others if role.name in settled and settled[role.name][0].unit]
-        if proportion.other_unit and suspect.name in unstated and known == others:
-            unstated.remove(suspect.name)
-            header = settled[suspect.name][0].header
-            rows = {role.column: in_inside_unit(table, settled[role.name][0], role.units) for role in others}
-            fitting = [
-                unit
-                for unit in (suspect.unit, proportion.other_unit)
-                if not proportion.is_broken_by(
-                    proportion.median(
-                        rows | {suspect.column: in_inside_unit(table, Column(header, unit), suspect.units)}
-                    )
-                )
-            ]
-            if fitting and all(values.count() for values in rows.values()):
-                settled[suspect.name] = (Column(header, fitting[0] if len(fitting) == 1 else None),)
-    return settled
-
-
-def in_inside_unit(table: RawTable, column: Column, units: Mapping[str, float]) -> pd.Series:
-    return pd.Series(table.numbers(column.header).values * units.get(column.unit or "", 1), index=table.cells.index)
-
-
-def _is_usual(values: np.ndarray, usual: tuple[float, float]) -> bool:
-    sizes = values[values > 0]
-    return not len(sizes) or bool(np.median(sizes) >= usual[0] and np.quantile(sizes, 0.9, method="lower") <= usual[1])
+def _places_that_tell_trees_apart(table: RawTable, free: list[str], known: Mapping[str, list[str]]) -> list[str]:
+    """The subplot or the row, where trees are numbered within it."""
+    places = [header for header in free if is_named(header, PLACES_IN_A_PLOT)]
+    labels = [header for name in LABELS_OF_A_ROW for header in known.get(name, ())]
+    if not places:
+        return []
+    trees: pd.DataFrame = table.cells[list(dict.fromkeys(labels + places))].drop_duplicates()
+    return places if trees.duplicated(labels).any() else []

@@ -1,7 +1,10 @@
-"""What a header says: a name, and perhaps a unit."""
+"""What a header says: a name, and perhaps a unit and a number."""
 
 import re
 import unicodedata
+from collections.abc import Container
+from functools import lru_cache
+from typing import NamedTuple
 
 UNIT_SPELLINGS = {
     "cm": "cm centimeters centimetres centimetros",
@@ -22,6 +25,9 @@ UNIT_SPELLINGS = {
     "per_acre": "peracre ft3ac ft3acre ft2ac ft2acre treesac treesacre treesperacre",
 }
 UNIT_OF_WORD = {word: unit for unit, words in UNIT_SPELLINGS.items() for word in words.split()}
+IMPERIAL_UNITS = {"in", "ft", "ft3", "acre", "per_acre"}
+NUMBER = re.compile(r"(?<!\bm)(?<!\bdm)(?<!\bft)(?<![0-9])[0-9]+(?:[.,][0-9]+)?", re.IGNORECASE)  # but not m2 or ft3
+FIRST_YEAR, LAST_YEAR = 1700, 2200
 FILLER_WORDS = {"de", "da", "do", "del", "of", "the", "em", "en"}
 NEEDLESS_WORDS = re.compile(  # “Nº Parcela” is the plot, and “Volume total com casca” the volume
     r"^(n|no|nr|num|numero|id|cod|codigo|tree) (?=\w{3})|(?<=\w{3}) (no|nr|number|id|code)$"
@@ -40,6 +46,7 @@ def unit_named(text: str) -> str | None:
     return UNIT_OF_WORD.get("".join(words(text)))
 
 
+@lru_cache(4096)
 def readings(header: str) -> dict[str, str | None]:
     """Each way to read the header as a name followed by a unit, the one with no unit first."""
     found: dict[str, str | None] = {}
@@ -49,3 +56,33 @@ def readings(header: str) -> dict[str, str | None]:
             if unit := UNIT_OF_WORD.get("".join(parts[cut:])):
                 found["".join(parts[: cut - (cut > 1 and parts[cut - 1] == "in")])] = unit
     return found
+
+
+class Numbered(NamedTuple):
+    """A header such as “DAP 3 anos (cm)”: the name “DAP (cm)”, the number 3, and that number's unit, years."""
+
+    name: str
+    number: float
+    unit: str | None
+
+    @property
+    def is_year(self) -> bool:
+        return FIRST_YEAR <= self.number <= LAST_YEAR
+
+
+def numbered(header: str, own_units: Container[str] = ()) -> Numbered | None:
+    """The header without its number. A unit after the number is the number's, unless it is among `own_units`."""
+    text = header[:200].replace("_", " ")
+    matches = list(NUMBER.finditer(text))
+    if not matches:
+        return None
+    numbers = [float(match[0].replace(",", ".")) for match in matches]
+    years = [number for number in numbers if FIRST_YEAR <= number <= LAST_YEAR]
+    if years:
+        return Numbered(NUMBER.sub(" ", text).strip(), years[0], None)
+    before = text[: matches[0].start()]
+    after = words(text[matches[0].end() :])
+    unit = UNIT_OF_WORD.get(after[0]) if after else None
+    if unit and unit not in own_units:
+        return Numbered(" ".join([before, *after[1:]]).strip(), numbers[0], unit)
+    return Numbered(" ".join([before, *after]).strip(), numbers[0], None)

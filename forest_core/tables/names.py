@@ -78,17 +78,20 @@ def unit_of(name: str) -> str:
 def readable(name: str) -> str:
     """A user's own header, which stands after `role:`, and any name that is already text are left as they are."""
     role, colon, header = name.partition(":")
-    if colon and role in ("stratum", "trait", "input"):
+    if colon and role in ("stratum", "trait", "input", "carry"):
         return header
     if not (name.isidentifier() and name.islower()):
         return name
     if name in WHOLE_NAMES:
         return WHOLE_NAMES[name]
-    suffix = _unit_suffix(name)
-    first, *rest = (name.removesuffix(f"_{suffix}") if suffix else name).split("_")
+    return f"{quantity(name)} ({unit_of(name)})" if unit_of(name) else quantity(name)
+
+
+def quantity(name: str) -> str:
+    """What a column holds, without its unit: `dbh_cm` becomes “DBH”."""
+    first, *rest = name.removesuffix(f"_{_unit_suffix(name)}").split("_")
     first = SPELLINGS[first] if first in SPELLINGS and first != "std" else SPELLINGS.get(first, first).capitalize()
-    text = " ".join([first, *(SPELLINGS.get(word, word) for word in rest)])
-    return f"{text} ({UNIT_SUFFIXES[suffix]})" if suffix else text
+    return " ".join([first, *(SPELLINGS.get(word, word) for word in rest)])
 
 
 def unit_label(unit: str) -> str:

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from forest_core.errors import InputError
+from forest_core.findings import Choice, Question
+from forest_core.tables.wording import Text
 
 MISSING_WORDS = {"", "na", "n/a", "n.a.", "n/d", "nd", "nan", "null", "none", "-", "--", "–", "—", ".", "?"}
 SPREADSHEET_ERROR = r"#[\w/¡!?.]+"
@@ -24,6 +25,7 @@ OTHER_MARK = {".": ",", ",": "."}
 class Parsed:
     values: np.ndarray  # NaN where the cell is missing or unreadable
     unreadable: np.ndarray
+    question: Question | None = None  # while it is open, the values are one of the readings
 
 
 def is_missing(cells: pd.Series) -> pd.Series:
@@ -49,12 +51,10 @@ def parse_numbers(cells: pd.Series, file_marks: Iterable[str]) -> Parsed:
     text = text.mask(text.str.fullmatch(SPACED), text.str.replace("[^0-9.,+-]", "", regex=True))
     doubtful = text.str.fullmatch(TWO_READINGS)
     marks = (decimal_marks(text) or set(file_marks)) if doubtful.any() else set()
+    question = None
     if doubtful.any() and not marks:
         first = doubtful.to_numpy()[position].argmax()
-        raise InputError(
-            f"Column “{cells.name}”, row {cells.index[first]}: “{cells.iloc[first]}” could hold a decimal mark or a "
-            "thousands mark. Set `decimal` to point or comma."
-        )
+        question = about_cell(Text.which_decimal_mark, cells, first, Choice.each("decimal", ["point", "comma"]))
     for mark, form in GROUPED.items():
         grouped = text.str.fullmatch(form) & (~doubtful | (marks == {mark}))
         text = text.mask(grouped, text.str.replace(OTHER_MARK[mark], ""))
@@ -66,4 +66,9 @@ def parse_numbers(cells: pd.Series, file_marks: Iterable[str]) -> Parsed:
     spoilt = np.isinf(values) | (doubtful.to_numpy() & (np.abs(values) > max(100 * largest_sure, 1000)))
     unreadable = spoilt | ~(readable | is_missing(text)).to_numpy()
     values[spoilt | np.isin(values, MISSING_CODES)] = np.nan
-    return Parsed(values[position], unreadable[position])
+    return Parsed(values[position], unreadable[position], question)
+
+
+def about_cell(wording: Text, cells: pd.Series, position: int, choices: tuple[Choice, ...]) -> Question:
+    values = {"header": cells.name, "cell": cells.iloc[position]}
+    return Question(wording, values, (int(cells.index[position]),), name=choices[0].name, choices=choices)

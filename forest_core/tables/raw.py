@@ -1,16 +1,18 @@
 """A table as the file has it: text cells under a header, numbered as a spreadsheet shows them."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from forest_core.errors import InputError
+from forest_core.findings import Finding, refusal
+from forest_core.tables.answers import FileOptions
 from forest_core.tables.headers import readings, unit_named, words
-from forest_core.tables.numbers import Parsed, decimal_marks, looks_numeric, parse_numbers
-from forest_core.tables.options import FileOptions
+from forest_core.tables.numbers import MISSING_CODES, Parsed, decimal_marks, looks_numeric, parse_numbers
 from forest_core.tables.roles import ROLES
+from forest_core.tables.wording import Text
 
 HEADER_SEARCH_ROWS = 60
 FORMULA_START = r"'*[=+\-@\t\r]"
@@ -26,14 +28,24 @@ LABEL_NAMES = {name for name, role in KNOWN_NAMES.items() if role.kind == "label
 
 
 @dataclass(frozen=True, eq=False)
+class Grid:
+    """A sheet's cells as text, before its header is known."""
+
+    cells: pd.DataFrame
+    is_number: pd.DataFrame | None = None  # the cells that were stored as numbers, and so have no locale
+    point_is_usual: bool = False  # whether 1.234 may be taken as a decimal when nothing else in the file tells
+    line_widths: Sequence[int] = ()  # how many cells each of a text file's first lines really has
+
+
+@dataclass(frozen=True, eq=False)
 class RawTable:
     cells: pd.DataFrame  # indexed by row number, without empty rows
     digest: str
     options: FileOptions
-    point_is_usual: bool = True  # whether 1.234 may be taken as a decimal when nothing else in the file tells
+    is_number: pd.DataFrame | None = None
+    point_is_usual: bool = True
     units_row: dict[str, str] = field(default_factory=dict)
-    not_data: dict[int, str] = field(default_factory=dict)  # row -> why it was set aside
-    notes: tuple[str, ...] = ()
+    findings: tuple[Finding, ...] = ()
     sheets: tuple[str, ...] = ()
     _numbers: dict[str, Parsed] = field(default_factory=dict, init=False, repr=False)
 
@@ -41,19 +53,46 @@ class RawTable:
     def headers(self) -> list[str]:
         return list(self.cells.columns)
 
+    def is_empty(self, header: str) -> bool:
+        return not (self.cells[header] != "").any()
+
+    def take(self, positions: np.ndarray) -> "RawTable":
+        is_number = None if self.is_number is None else self.is_number.iloc[positions]
+        return replace(self, cells=self.cells.iloc[positions], is_number=is_number)
+
+    def copied_from(self, header: str, positions: np.ndarray) -> "RawTable":
+        """The table in which each cell of one column is that of the row at its position."""
+
+        def copied(frame: pd.DataFrame) -> pd.DataFrame:
+            return frame.assign(**{header: frame[header].array[positions]})
+
+        is_number = None if self.is_number is None else copied(self.is_number)
+        return replace(self, cells=copied(self.cells), is_number=is_number)
+
     def numbers(self, header: str) -> Parsed:
         if header not in self._numbers:
-            self._numbers[header] = parse_numbers(self.cells[header], self._file_marks)
+            self._numbers[header] = self._parse(header)
         return self._numbers[header]
+
+    def _parse(self, header: str) -> Parsed:
+        cells = self.cells[header]
+        if self.is_number is None:
+            return parse_numbers(cells, self._file_marks)
+        is_number = self.is_number[header].to_numpy()
+        typed = parse_numbers(cells.mask(is_number, ""), self._file_marks)
+        stored = cells.where(is_number).astype(float).replace([*MISSING_CODES, np.inf, -np.inf], np.nan)
+        return replace(typed, values=np.where(is_number, stored, typed.values))
 
     @cached_property
     def _file_marks(self) -> set[str]:
         if self.options.decimal:
             return {"." if self.options.decimal == "point" else ","}
-        measures = [
-            header for header in self.headers if LABEL_NAMES.isdisjoint(readings(header))
-        ]  # plot 1.10 is no clue
-        sample = self.cells.iloc[:: 1 + self.cells.size // 20_000][measures]
+        # Plot 1.10 is no clue, and neither is a cell that was stored as a number.
+        measures = [header for header in self.headers if LABEL_NAMES.isdisjoint(readings(header))]
+        step = 1 + self.cells.size // 20_000
+        sample = self.cells.iloc[::step][measures]
+        if self.is_number is not None:
+            sample = sample.mask(self.is_number.iloc[::step][measures].to_numpy(bool), "")
         marks = decimal_marks(pd.Series(sample.to_numpy().ravel(), dtype=str))
         if len(marks) == 1:
             return marks
@@ -61,33 +100,46 @@ class RawTable:
         return {"."} if self.point_is_usual and points_only else set()
 
 
-def table_from_grid(
-    grid: pd.DataFrame, digest: str, options: FileOptions, point_is_usual: bool, line_widths: list[int] | None = None
-) -> RawTable:
+def table_from_grid(sheet: Grid, digest: str, options: FileOptions) -> RawTable:
     """Finds the header, and sets aside what is not data."""
-    grid = grid.set_axis(range(1, len(grid) + 1)).set_axis(range(grid.shape[1]), axis=1).apply(_tidy)
+    grid = _numbered(sheet.cells).apply(_tidy)
     filled = grid != ""
     grid = grid.loc[filled.any(axis=1), filled.any()]
     if len(grid) < 2:
-        raise InputError("The file has no data. It needs a row of headers, and a row for each measurement below it.")
+        raise refusal(Text.no_data)
     header_row = _header_row(grid.head(HEADER_SEARCH_ROWS))
-    header, cells = grid.loc[header_row], grid.loc[header_row + 1 :]
-    if line_widths and header_row <= len(line_widths):
-        _refuse_overlong_rows(cells.loc[:, cells.columns >= line_widths[header_row - 1]])
-    notes = []
-    if header_row != grid.index[0]:
-        notes.append(f"The headers are in row {header_row}; the text above them was not read.")
+    header = grid.loc[header_row]
+    cells = grid.loc[header_row + 1 :]
+    if header_row <= len(sheet.line_widths):
+        _refuse_overlong_rows(cells.loc[:, cells.columns >= sheet.line_widths[header_row - 1]])
 
-    repeated_header = cells.index[(cells == header).all(axis=1)]
-    not_data = dict.fromkeys(repeated_header, "the headers are repeated here") | _summary_rows(cells)
-    cells = cells.drop(index=list(not_data)).set_axis(_distinct_names(header), axis=1)
-    units_row = _units_row(cells)
-    if units_row:
-        notes.append(f"Row {cells.index[0]} was read as the units of the columns.")
+    findings = []
+    if header_row != grid.index[0]:
+        findings.append(Finding(Text.text_above_headers, rows=(header_row,)))
+    not_data = {
+        Text.repeated_headers: cells.index[(cells == header).all(axis=1)],
+        Text.summary_row: _summary_rows(cells),
+    }
+    for wording, rows in not_data.items():
+        if len(rows := rows.intersection(cells.index)):
+            findings.append(Finding(wording, rows=tuple(rows), level="excluded"))
+            cells = cells.drop(index=rows)
+    names = _distinct_names(header)
+    cells = cells.set_axis(names, axis=1)
+    if units_row := _units_row(cells):
+        findings.append(Finding(Text.units_row, rows=(cells.index[0],)))
         cells = cells.iloc[1:]
     if cells.empty:
-        raise InputError(f"There are no rows of data below the headers in row {header_row}.")
-    return RawTable(cells, digest, options, point_is_usual, units_row, not_data, tuple(notes))
+        raise refusal(Text.no_data)
+
+    is_number = None
+    if sheet.is_number is not None:
+        is_number = _numbered(sheet.is_number).loc[cells.index, header.index].set_axis(names, axis=1)
+    return RawTable(cells, digest, options, is_number, sheet.point_is_usual, units_row, tuple(findings))
+
+
+def _numbered(grid: pd.DataFrame) -> pd.DataFrame:
+    return grid.set_axis(range(1, len(grid) + 1)).set_axis(range(grid.shape[1]), axis=1)
 
 
 def _tidy(cells: pd.Series) -> pd.Series:
@@ -110,21 +162,18 @@ def _header_row(head: pd.DataFrame) -> int:
     later = np.flatnonzero((is_header & ~head.duplicated().to_numpy())[:-1])
     if len(later) and later[-1] > best + 1 and head.index[later[-1]] - head.index[later[-1] - 1] > 1:
         best = later[-1]
-    if numeric[best].sum() > worded[best].sum() + known[best].sum():
-        raise InputError("No row of headers was found. Add a first row that names each column, such as DBH or Height.")
+    if numeric[best].sum() > worded[best].sum() + known[best].sum() and known[best].sum() < 2:
+        raise refusal(Text.no_headers)
     return int(head.index[best])
 
 
 def _refuse_overlong_rows(beyond_header: pd.DataFrame) -> None:
     rows = beyond_header.index[(beyond_header != "").any(axis=1)]
     if len(rows):
-        raise InputError(
-            f"There are more cells than headers in {name_rows(rows)}, so the columns cannot be trusted. Look for a "
-            "missing header, or for a decimal comma or a separator inside a cell that is not in quotes."
-        )
+        raise refusal(Text.overlong_rows, rows)
 
 
-def _summary_rows(cells: pd.DataFrame) -> dict[int, str]:
+def _summary_rows(cells: pd.DataFrame) -> pd.Index:
     """Rows that start with Total, Mean or the like. A stratum can be called Média too, so the word must stand out."""
     first = pd.Series("", index=cells.index, dtype=str)
     for column in cells.columns[:3][::-1]:
@@ -136,7 +185,7 @@ def _summary_rows(cells: pd.DataFrame) -> dict[int, str]:
         (cells.loc[found.index] != "").sum(axis=1) < usual_cells
     )
     is_closing = found.index.isin(cells.index[-CLOSING_ROWS:]) & ~found.duplicated(keep=False)
-    return dict.fromkeys(found.index[is_subtotal | is_closing | is_among_numbers], "this is a row of totals or means")
+    return found.index[is_subtotal | is_closing | is_among_numbers]
 
 
 def _units_row(cells: pd.DataFrame) -> dict[str, str]:
@@ -159,9 +208,3 @@ def has_twin(header: str, table: RawTable) -> bool:
     """Whether a column with other values carries the very same header."""
     twins = [other for other in table.headers if words(other)[:-1] == [*words(header), "column"]]
     return any(not table.cells[twin].equals(table.cells[header]) for twin in twins)
-
-
-def name_rows(rows: "pd.Index | pd.Series", at_most: int = 8) -> str:
-    shown = ", ".join(map(str, np.sort(rows)[:at_most]))
-    more = f" and {len(rows) - at_most:,} more" if len(rows) > at_most else ""
-    return f"row{'s' * (len(rows) > 1)} {shown}{more}"

@@ -10,19 +10,15 @@ import pandas as pd
 import pyarrow as pa
 
 from forest_core.errors import InputError
+from forest_core.findings import Choice, Finding, OpenQuestionsError, Question, refusal
+from forest_core.tables.answers import FileOptions
 from forest_core.tables.limits import MAX_FILE_MB, MEGABYTE
-from forest_core.tables.options import FileOptions
-from forest_core.tables.raw import RawTable, table_from_grid
+from forest_core.tables.raw import Grid, RawTable, table_from_grid
 from forest_core.tables.text_files import read_text_grid
-from forest_core.tables.workbooks import is_workbook, read_sheet_grids
+from forest_core.tables.wording import Text
+from forest_core.tables.workbooks import Sheet, is_workbook, read_sheets
 
 Source: TypeAlias = str | Path | bytes | pd.DataFrame
-
-
-class SheetError(InputError):
-    def __init__(self, problem: str, sheets: tuple[str, ...]) -> None:
-        super().__init__(problem + (f" Set `sheet` to one of: {', '.join(sheets)}." if len(sheets) > 1 else ""))
-        self.sheets = sheets
 
 
 def read_table(
@@ -34,12 +30,11 @@ def read_table(
         return _from_frame(source, options)
     content = source if isinstance(source, bytes) else read_file(Path(source))
     if len(content) > MAX_FILE_MB * MEGABYTE:
-        raise InputError(f"The file is larger than {MAX_FILE_MB} MB. Split it, or delete unused columns.")
+        raise refusal(Text.file_too_large, limit_mb=MAX_FILE_MB)
     digest = hashlib.sha256(content).hexdigest()
     if is_workbook(content):
-        return _from_workbook(read_sheet_grids(content), digest, options, suitability)
-    grid, separator, line_widths = read_text_grid(content, options.encoding)
-    return table_from_grid(grid, digest, options, separator != ";", line_widths)
+        return _from_workbook(read_sheets(content), digest, options, suitability)
+    return table_from_grid(read_text_grid(content, options.encoding), digest, options)
 
 
 def read_file(path: Path) -> bytes:
@@ -47,7 +42,7 @@ def read_file(path: Path) -> bytes:
         with path.open("rb") as file:
             return file.read(MAX_FILE_MB * MEGABYTE + 1)
     except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}. Check the name and the folder.") from None
+        raise refusal(Text.unreadable_file, path=path, cause=error.strerror) from None
 
 
 def _from_frame(frame: pd.DataFrame, options: FileOptions) -> RawTable:
@@ -56,28 +51,38 @@ def _from_frame(frame: pd.DataFrame, options: FileOptions) -> RawTable:
         text = pa.array(values).cast(pa.string()) if values.dtype.kind == "f" else values.astype(str).array
         return pd.concat([pd.Series([str(values.name)], dtype=str), pd.Series(text, dtype=str)], ignore_index=True)
 
-    grid = pd.DataFrame(dict(enumerate(as_text(values) for _, values in frame.items())))
-    digest = hashlib.sha256(pd.util.hash_pandas_object(grid).to_numpy().tobytes() if grid.size else b"").hexdigest()
-    return table_from_grid(grid, digest, options, point_is_usual=True)
+    cells = pd.DataFrame(dict(enumerate(as_text(values) for _, values in frame.items())))
+    digest = hashlib.sha256(pd.util.hash_pandas_object(cells).to_numpy().tobytes() if cells.size else b"").hexdigest()
+    is_number = cells.notna() & [dtype.kind in "iuf" for dtype in frame.dtypes]
+    return table_from_grid(Grid(cells, is_number, point_is_usual=True), digest, options)
 
 
 def _from_workbook(
-    grids: dict[str, pd.DataFrame], digest: str, options: FileOptions, suitability: Callable[[RawTable], int]
+    sheets: dict[str, Sheet], digest: str, options: FileOptions, suitability: Callable[[RawTable], int]
 ) -> RawTable:
-    sheets = tuple(grids)
+    def ask(wording: Text) -> OpenQuestionsError:
+        choices = Choice.each("sheet", sheets)
+        return OpenQuestionsError([Question(wording, {"sheet": options.sheet}, name="sheet", choices=choices)])
+
     if options.sheet and options.sheet not in sheets:
-        raise SheetError(f"There is no sheet “{options.sheet}”.", sheets)
+        raise ask(Text.no_such_sheet)
+    visible = [name for name, sheet in sheets.items() if not sheet.is_hidden]
     tables = {}
-    for name in [options.sheet] if options.sheet else sheets:
+    for name in [options.sheet] if options.sheet else visible:
         try:
-            tables[name] = table_from_grid(grids[name], digest, options, point_is_usual=True)
-        except InputError as error:  # a cover sheet or an empty one
+            tables[name] = table_from_grid(sheets[name].grid, digest, options)
+        except InputError:  # a cover sheet or an empty one
             if options.sheet or len(sheets) == 1:
-                raise SheetError(str(error), sheets) from None
+                raise
     scores = {name: suitability(table) for name, table in tables.items()}
     best = [name for name, score in scores.items() if score == max(scores.values())]
     if len(best) != 1:
-        raise SheetError("It is not clear which sheet holds the data.", sheets)
+        raise ask(Text.which_sheet)
+
+    findings = []
+    if len(sheets) > 1:
+        findings.append(Finding(Text.sheet_read, {"sheet": best[0]}))
+    if hidden := tuple(name for name in sheets if name not in (*visible, *best)):
+        findings.append(Finding(Text.hidden_sheets, {"sheets": hidden}))
     table = tables[best[0]]
-    which = [f"The data was read from sheet “{best[0]}”."] if len(sheets) > 1 else []
-    return replace(table, notes=(*which, *table.notes), sheets=sheets)
+    return replace(table, findings=(*findings, *table.findings), sheets=tuple(sheets))

@@ -9,11 +9,14 @@ from dataclasses import dataclass, field
 from math import inf, pi
 from typing import Literal
 
+from forest_core.tables.headers import FIRST_YEAR, LAST_YEAR
+
 ACRES_PER_HA = 2.471053814671653
 M3_PER_FT3 = 0.3048**3
 DIAMETER = {"cm": 1, "mm": 0.1, "in": 2.54, "girth_cm": 1 / pi, "girth_mm": 0.1 / pi}
 LENGTH = {"m": 1, "cm": 0.01, "dm": 0.1, "ft": 0.3048}
 COUNT_PER_AREA = {"per_ha": 1, "per_acre": ACRES_PER_HA}
+BASAL_AREA_PER_AREA = {"per_ha": 1, "per_acre": 0.3048**2 * ACRES_PER_HA}
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +29,7 @@ class Role:
     suffix: str = ""  # how the inside unit is written in a column's name, if not as in `units`
     plausible: tuple[float, float] = (-inf, inf)  # a value outside is a slip
     usual: tuple[float, float] = (-inf, inf)  # a median below, or a 90th percentile above, puts the unit in doubt
-    repeatable: bool = False
+    repeatable: bool = False  # several columns together give one label, or each is a variable of its own
 
     @property
     def unit(self) -> str | None:
@@ -50,31 +53,54 @@ def _measure(
     return Role(name, label, aliases, "number", units, suffix, plausible, usual)
 
 
-SITE = Role("site", "Site", "local sitio location localidade localidad trial ensaio ensayo experimento environment")
-STAND = Role("stand", "Stand", "talhao codtalhao rodal standid standno compartment lote quadra")
+SITE = Role(
+    "site",
+    "Site",
+    "local sitio location localidade localidad trial ensaio ensayo experimento environment env ambiente loc",
+)
+STAND = Role("stand", "Stand", "talhao codtalhao rodal standid standno compartment lote quadra plantio")
 PLOT = Role(
     "plot",
     "Plot",
-    "parcela codparcela parce parc plotid plotno plotnumber quadrat sampleplot amostra unidadeamostral muestra",
+    "parcela codparcela parce parc plotid plotno plotnumber quadrat sampleplot amostra unidadeamostral muestra "
+    "plotindex idplot point ponto punto",
     repeatable=True,
 )
 TREE = Role(
     "tree",
     "Tree",
-    "arvore arv arbol narb narv treeid treeno treenumber idarvore idarbol cova pit planta plant tag individuo id",
+    "arvore arv arbol narb narv treeid treeno treenumber idarvore idarbol cova pit planta plant tag individuo "
+    "idtree id",
     repeatable=True,
 )
+STEM = Role("stem", "Stem", "stemid stemno stemtag idstem fuste tronco haste tallo")
 STRATUM = Role("stratum", "Stratum", "strata estrato", repeatable=True)
-SPECIES = Role("species", "Species", "especie especies sp spp spcd speciescode nomecientifico")
+SPECIES = Role(
+    "species",
+    "Species",
+    "especie especies sp spp spcd speciescode nomecientifico speciesname epithet epiteto",
+    repeatable=True,
+)
 PLACE_NAMES = "project projeto proyecto fazenda"
-GENETIC_NAMES = ("clone clon matgen materialgenetico gencode", f"species {SPECIES.aliases}")  # these can mix in a plot
+GENETIC_NAMES = (
+    "clone clon matgen materialgenetico gencode",
+    f"species {SPECIES.aliases} genus genero",
+)  # these can mix in a plot
 STRATUM_PARTS = " ".join([PLACE_NAMES, *GENETIC_NAMES])
-STATUS = Role("status", "Status", "statuscd situacao estado condition condicao categoria dead morta")
+STATUS = Role(
+    "status",
+    "Status",
+    "statuscd situacao estado condition condicao categoria dead morta muerto alive codealive lifestatus viva vivo",
+    repeatable=True,
+)
 STATUS_START = Role("status_start", "Status at the start", "prevstatuscd status1 statusinicial estadoinicial")
-FAMILY = Role("family", "Family", "familia progenie prog progeny fam mum mother mae madre clone genotype genotipo")
+FAMILY = Role("family", "Family", "familia progenie prog progeny fam mum mother mae madre dam genotype genotipo")
+CLONE = Role("clone", "Clone", "clon clones")
 FATHER = Role("father", "Father", "dad sire pai padre")
 PROVENANCE = Role("provenance", "Provenance", "procedencia prov proc origin origem origen orig")
-BLOCK = Role("block", "Block", "bloco bloque bl blk rep rept replicate replication repeticao repeticion")
+BLOCK = Role(
+    "block", "Block", "bloco bloque bl blk rep rept replicate replication repeticao repeticion", repeatable=True
+)
 FOLD = Role("fold", "Fold")
 
 DBH = _measure(
@@ -82,7 +108,7 @@ DBH = _measure(
     "DBH",
     "dap dbhob dapcc d13 d130 dn diameteratbreastheight diametroalturapeito diametronormal "
     "cap:girth_cm cbh:girth_cm gbh:girth_cm circ:girth_cm girth:girth_cm circumference:girth_cm "
-    "circunferencia:girth_cm diameter diametro diam D",
+    "circunferencia:girth_cm diameter diametro diam dob D",
     DIAMETER,
     plausible=(0.1, 400),
     usual=(1, 120),
@@ -98,7 +124,7 @@ DBH_END = _measure(
 SECTION_DIAMETER = _measure(
     "section_diameter",
     "Section diameter",
-    "di dicc diwb dlcc dx dob dcc diametrosecao diametroseccion ci:girth_cm d",
+    "di dicc diwb dlcc dx dob dcc diametrosecao diametroseccion middiameter diametromeio ci:girth_cm dib d",
     DIAMETER,
     plausible=(0, 500),
     usual=(1, 120),
@@ -118,7 +144,18 @@ HEIGHT = _measure(
     usual=(0.5, 60),
 )
 SECTION_HEIGHT = _measure(
-    "section_height", "Section height", "hi hl hx alturasecao alturaseccion h", LENGTH, (0, 120), (0, 60)
+    "section_height", "Section height", "hi hl hx alturasecao alturaseccion secao seccion h", LENGTH, (0, 120), (0, 60)
+)
+LOG_LENGTH = _measure(
+    "log_length",
+    "Log length",
+    "sectionlength comprimentotora comprimentosecao comprimento largotroza longitud length",
+    LENGTH,
+    plausible=(0.01, 50),
+    usual=(0.2, 7),
+)
+MEASURING_HEIGHT = _measure(
+    "measuring_height", "Measuring height", "hom pom alturamedicao alturamedicion", LENGTH, (0.01, 20), (0.5, 6)
 )
 DOMINANT_HEIGHT = _measure(
     "dominant_height",
@@ -132,7 +169,7 @@ MEAN_HEIGHT = _measure("mean_height", "Mean height", "htmed hmed hm hmean altura
 VOLUME = _measure(
     "volume",
     "Volume",
-    "vol vcc vtcc vwb vob volumen volumetotal totalvolume stemvolume treevolume vtot vt V",
+    "vol vcc vtcc vwb vob volumen volumetotal totalvolume stemvolume treevolume vtot vt vi V",
     {"m3": 1, "dm3": 0.001, "ft3": M3_PER_FT3},
     plausible=(1e-6, 300),
     usual=(0, 25),
@@ -150,7 +187,7 @@ BASAL_AREA = _measure(
     "basal_area",
     "Basal area",
     "ab gha ba areabasal G B",
-    {"per_ha": 1, "per_acre": 0.3048**2 * ACRES_PER_HA},
+    BASAL_AREA_PER_AREA,
     plausible=(0.01, 250),
     usual=(0.5, 100),
     suffix="m2_ha",
@@ -172,10 +209,26 @@ EXPANSION = _measure(
     plausible=(0.001, 100_000),
     suffix="trees_ha",
 )
+COUNT = Role(
+    "count",
+    "Count of trees",
+    "tally treecount ntrees numberoftrees frequency frequencia frecuencia freq quantidade cantidad contagem conteo",
+    "number",
+    plausible=(0, 100_000),
+)
+BASAL_AREA_FACTOR = _measure(
+    "basal_area_factor",
+    "Basal area factor",
+    "baf fab prism prismfactor fatorareabasal factorareabasal",
+    BASAL_AREA_PER_AREA,
+    plausible=(0.1, 100),
+    usual=(0.25, 4.6),  # 5 and 10 are in use in both systems
+    suffix="m2_ha",
+)
 PLOT_AREA = _measure(
     "plot_area",
     "Plot area",
-    "areaparcela areaparc superficieparcela plotsize",
+    "areaparcela areaparc superficieparcela supparce supparcela plotsize",
     {"m2": 1, "ha": 10_000, "acre": 10_000 / ACRES_PER_HA},
     plausible=(1, 1e6),
     usual=(10, 1e6),
@@ -183,12 +236,12 @@ PLOT_AREA = _measure(
 AREA = _measure(
     "area",
     "Area",
-    "strataarea stratumarea standarea areaestrato areatalhao arearodal superficie",
+    "strataarea stratumarea standarea areaestrato areatalhao arearodal areaplantio superficie",
     {"ha": 1, "m2": 1e-4, "acre": 1 / ACRES_PER_HA},
     plausible=(0.001, 1e8),
     usual=(0, 1e5),
 )
-AGE = _measure("age", "Age", "idade edad:years", {"months": 1, "years": 12}, (1, 12_000), (18, 6000))
+AGE = _measure("age", "Age", "idade:months edad:years", {"months": 1, "years": 12}, (1, 12_000), (18, 6000))
 INTERVAL = _measure(
     "interval",
     "Interval",
@@ -198,11 +251,12 @@ INTERVAL = _measure(
     usual=(0, 22),
 )
 
-YEARS = (1700, 2200)
+YEARS = (FIRST_YEAR, LAST_YEAR)
 DATE = Role(
     "date",
     "Date",
-    "measurementdate datamedicao fechamedicion data fecha date1 data1 fecha1 year ano measyear year1 ano1",
+    "measurementdate datamedicao fechamedicion data fecha exactdate censusdate date1 data1 fecha1 "
+    "year ano measyear censusyear year1 ano1",
     "date",
     suffix="year",
     plausible=YEARS,
@@ -213,5 +267,6 @@ PLANTING_DATE = Role(
 )
 TRAIT = Role("trait", "Traits", kind="number", repeatable=True)
 INPUT = Role("input", "Other inputs", kind="any", repeatable=True)
+CARRY = Role("carry", "Columns to carry along", repeatable=True)
 
 ROLES = {role.name: role for role in list(globals().values()) if isinstance(role, Role)}

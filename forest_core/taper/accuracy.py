@@ -9,6 +9,7 @@ import pandas as pd
 from forest_core.comparison.metrics import rmse, scores
 from forest_core.comparison.outcome import Comparison
 from forest_core.field.geometry import smalian_volumes_m3
+from forest_core.field.keys import label_columns
 from forest_core.taper.departures import Departures, relative_heights
 from forest_core.taper.fitting import RESPONSE
 from forest_core.taper.prepare import tree_names
@@ -44,9 +45,9 @@ class Accuracy:
 
     @property
     def stem_volumes(self) -> pd.DataFrame:
-        trees = self.trees.filter(["site", "stand", "plot", "stratum", "tree", "dbh_cm", "height_m"])
+        trees = self.trees[[*label_columns(self.trees), "dbh_cm", "height_m"]]
         predicted = self.held_out_volumes_m3.melt(var_name="model", value_name="predicted_m3", ignore_index=False)
-        return trees.assign(measured_m3=self.trees["volume_m3"]).join(predicted).reset_index(drop=True)
+        return trees.assign(measured_m3=self.trees["volume_m3"]).join(predicted)
 
     def _volumes_m3(self, diameters_cm: pd.Series) -> pd.Series:
         return smalian_volumes_m3(self.sections, diameters_cm).sum(axis=1)

@@ -2,11 +2,13 @@
 
 from dataclasses import replace
 
-from forest_core.analysis.definition import Analysis, Application, Intake
+from forest_core.analysis.definition import Analysis, Application
+from forest_core.analysis.files import FileKind
 from forest_core.comparison.contest import compare
 from forest_core.comparison.folds import choose_folds
-from forest_core.inventory.schema import TREE_LIST
+from forest_core.inventory.prepare import TREE_LIST, prepare_tree_list
 from forest_core.tables.checked import CheckedTable
+from forest_core.tables.limits import MAX_ROWS_TO_APPLY
 from forest_core.taper.accuracy import Accuracy
 from forest_core.taper.bark import Bark
 from forest_core.taper.departures import relative_heights
@@ -14,7 +16,7 @@ from forest_core.taper.example import BREAST_HEIGHT_M, simulate_sections
 from forest_core.taper.fitting import RESPONSE
 from forest_core.taper.inventory import apply_to_tree_list, example_tree_list
 from forest_core.taper.models import LABELS, candidates, tree_columns
-from forest_core.taper.prepare import check_stems
+from forest_core.taper.prepare import prepare
 from forest_core.taper.published import published_scores
 from forest_core.taper.result import TaperResult
 from forest_core.taper.schema import SCHEMA
@@ -39,13 +41,15 @@ def fit(table: CheckedTable, settings: TaperSettings, progress: Progress) -> Tap
     )
 
 
-ANALYSIS = Analysis(
+ANALYSIS: Analysis[TaperSettings, TaperResult] = Analysis(
     key="taper",
-    intake=Intake(SCHEMA, simulate_sections),
+    file=FileKind(SCHEMA, simulate_sections),
     settings=TaperSettings,
     models=LABELS,
-    prepare=check_stems,
+    prepare=prepare,
     fit=fit,
-    application=Application(TREE_LIST, example_tree_list, apply_to_tree_list),
+    application=Application(
+        FileKind(TREE_LIST, example_tree_list, MAX_ROWS_TO_APPLY), prepare_tree_list, apply_to_tree_list
+    ),
     example_settings={"breast_height_m": BREAST_HEIGHT_M},
 )

@@ -10,6 +10,7 @@ import pandas as pd
 from forest_core.analysis.result import ComparedResult, Headline
 from forest_core.comparison.uncertainty import FittedRange
 from forest_core.errors import InputError
+from forest_core.field.keys import with_carried
 from forest_core.inventory.stems import Stems
 from forest_core.models.strata import FittedPerStratum
 from forest_core.taper.accuracy import Accuracy
@@ -113,7 +114,7 @@ class TaperResult(ComparedResult):
         tables = self.comparison.tables | {
             "leaderboard": self.leaderboard,
             "stem_errors": self.accuracy.stem_errors,
-            "stem_volumes": self.accuracy.stem_volumes,
+            "stem_volumes": with_carried(self.accuracy.stem_volumes, self.data, "tree_number").reset_index(drop=True),
             "upper_diameter_gain": self.accuracy.upper_diameter_gain,
         }
         if has_strata(self.data):

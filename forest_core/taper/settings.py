@@ -1,6 +1,7 @@
 """What the user can choose in the taper explorer."""
 
-from forest_core.analysis.settings import Numbers, breast_height_setting, setting
+from forest_core.analysis.settings import breast_height_setting
+from forest_core.forms import Numbers, setting
 from forest_core.inventory.settings import CuttingSettings
 from forest_core.taper.equations import EQUATIONS
 

@@ -9,6 +9,7 @@ import pandas as pd
 from forest_core.analysis.result import ComparedResult, Headline
 from forest_core.comparison.metrics import percent_errors, scores
 from forest_core.comparison.significance import LEVEL
+from forest_core.field.keys import label_columns, with_carried
 from forest_core.models.equations import FittedEquation
 from forest_core.models.learners import FittedLearner
 from forest_core.models.strata import FittedPerStratum
@@ -96,12 +97,12 @@ class VolumeResult(ComparedResult):
         return grid.rename(columns="{:g} m".format).reset_index().rename_axis(columns=None)
 
     def own_tables(self) -> dict[str, pd.DataFrame]:
-        shown = ["row", "site", "stand", "plot", "stratum", "tree", "dbh_cm", "height_m", "volume_m3"]
+        felled = self.trees.filter(["row", *label_columns(self.trees), "dbh_cm", "height_m", "volume_m3"])
         tables = self.comparison.tables | {
             "residual_shares": self.residual_shares,
             "equations": self.equations,
             "volume_table": self.volume_table,
-            "felled_trees": self.trees.filter(shown).sort_values("row", ignore_index=True),
+            "felled_trees": with_carried(felled.sort_values("row", ignore_index=True), self.data),
         }
         if self.strata_test:
             tables["strata_test"] = pd.DataFrame([self.strata_test])

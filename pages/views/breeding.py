@@ -102,7 +102,7 @@ def show_genetics(result: BreedingResult) -> None:
         f"With a relationship of {genetics.relationship:g}. REML suits unequal and empty plots; ANOVA is the paper's.",
     )
     show_table(
-        genetics.anova.table.reset_index(),
+        genetics.anova.labelled_table,
         "anova",
         title="Analysis of variance",
         reading=f"On plot means, scaled by {genetics.anova.trees_per_plot:.2f} trees per plot.",

@@ -3,7 +3,7 @@
 import pandas as pd
 import streamlit as st
 
-from forest_core.breeding import wording
+from forest_core.breeding import conclusions
 from forest_core.breeding.genetics.trait_analysis import TraitAnalysis
 from forest_core.breeding.result import BreedingResult
 from forest_core.breeding.volume.comparison import VolumeFromDbh
@@ -38,7 +38,7 @@ def show_models(result: BreedingResult, analysis: TraitAnalysis, volume: VolumeF
 
 def show_fewer_heights(result: BreedingResult, analysis: TraitAnalysis, fewer_heights: FewerHeights) -> None:
     share = result.settings.selected_share
-    st.markdown(plain(f"{analysis.genetics.trait.label}. {wording.heights_answer(fewer_heights, share)}"))
+    st.markdown(plain(f"{analysis.genetics.trait.label}. {conclusions.heights_answer(fewer_heights, share)}"))
     show_charts(volume_figures.heights_needed(fewer_heights, share), ranks_on_predictions(result, fewer_heights))
     show_table(
         pd.DataFrame([fewer_heights.agreement(share)]),

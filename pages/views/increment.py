@@ -56,7 +56,7 @@ def show_projection(result: IncrementResult, projection: Projection, prefix: str
 
 
 def show_trees(result: IncrementResult) -> None:
-    table = result.data.reconciliation
+    table = result.reconciliation
     per_period = not table["trees"].equals(table["rows"])
     show_table(
         table,

@@ -6,7 +6,7 @@ from statsmodels.formula.api import ols
 from statsmodels.stats.anova import anova_lm
 
 from forest_core import breeding
-from forest_core.breeding import wording
+from forest_core.breeding import conclusions
 from forest_core.breeding.example import simulate_progeny_trial
 from forest_core.models.mixed.reml import RemlFit
 from tests.breeding.repeated_trials import TRUE_H2, averages
@@ -105,14 +105,14 @@ def test_reml_seconds_leave_out_the_intervals(monkeypatch):
 
 def test_trials_without_genetic_variance_seldom_claim_any():
     selections = [select(trial(seed, variances=(0, 0, 0.2), survival=0.85)) for seed in range(40)]
-    doubted = [one for one in selections if "not established" in wording.answer(one)]
+    doubted = [one for one in selections if "not established" in conclusions.answer(one)]
     ranked = [one for one in doubted if one.can_rank]
 
     assert len(doubted) >= 36
     assert len(ranked) > 8
     for selection in ranked:
         assert (selection.gains["low"] < 0).all()
-        assert " to " in wording.headlines(selection)[0].value
+        assert " to " in conclusions.headlines(selection)[0].value
 
 
 def test_no_genetic_variance_gives_no_ranking_and_no_gain():

@@ -7,11 +7,12 @@ import numpy as np
 import pandas as pd
 from scipy import linalg, sparse, stats
 
+from forest_core.breeding.wording import SOURCES
 from forest_core.errors import FitError
+from forest_core.field.keys import group_numbers
 from forest_core.models.mixed.reml import Components
-from forest_core.tables.identity import group_numbers
 
-FAMILIES, FAMILY_SITE, AMONG_PLOTS, WITHIN_PLOTS = "Families", "Family × site", "Among plots", "Within plots"
+BLOCKS, PROVENANCES, FAMILIES, FAMILY_SITE, AMONG_PLOTS, WITHIN_PLOTS = SOURCES
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +24,10 @@ class Anova:
     family_means: pd.Series  # of plot means, and adjusted for the blocks that a family is missing from
     provenance_means: pd.Series  # for each family, the mean of those of its provenance
     error_df: int
+
+    @property
+    def labelled_table(self) -> pd.DataFrame:
+        return self.table.rename(index=SOURCES).reset_index()
 
     @property
     def f(self) -> float:
@@ -68,10 +73,10 @@ def analyse_variance(trees: pd.DataFrame, column: str) -> Anova:
     n = float(stats.hmean(by_plot.size()))
     families, sites = plots["family"].nunique(), plots["site"].nunique() if "site" in plots else 1
 
-    fits = {"Blocks": _two_way(plots, [])}
+    fits = {BLOCKS: _two_way(plots, [])}
     if "provenance" in plots:
         plots["provenance"] = plots.groupby("family")["provenance"].transform("first")
-        fits["Provenances"] = _two_way(plots, ["provenance"])
+        fits[PROVENANCES] = _two_way(plots, ["provenance"])
     fits[FAMILIES] = _two_way(plots, ["family"])
     if sites > 1 and (cells := _two_way(plots, ["family", "site"])).rank < len(plots):
         fits[FAMILY_SITE] = cells
@@ -89,15 +94,15 @@ def analyse_variance(trees: pd.DataFrame, column: str) -> Anova:
         raise FitError("The plots of each family do not differ, so there is no error to test the families against.")
 
     family_error = FAMILY_SITE if FAMILY_SITE in squares else AMONG_PLOTS
-    tests = {"Provenances": FAMILIES, FAMILIES: family_error, FAMILY_SITE: AMONG_PLOTS}
+    tests = {PROVENANCES: FAMILIES, FAMILIES: family_error, FAMILY_SITE: AMONG_PLOTS}
     error_of = table.reindex([tests.get(source) for source in table.index]).set_axis(table.index)
     table["f"] = squares / error_of["mean_square"]
     table["p"] = stats.f.sf(table["f"], table["df"], error_of["df"])
 
     # With no plot missing, these are the paper's n × r: the trees behind a family's mean, and behind that on one site.
-    trees_compared = n * (len(plots) - fits["Blocks"].rank)
-    per_family = trees_compared / (fits[FAMILIES].rank - fits["Blocks"].rank)
-    per_site = trees_compared / (ranks[-2] - fits["Blocks"].rank)
+    trees_compared = n * (len(plots) - fits[BLOCKS].rank)
+    per_family = trees_compared / (fits[FAMILIES].rank - fits[BLOCKS].rank)
+    per_site = trees_compared / (ranks[-2] - fits[BLOCKS].rank)
     within = squares.get(WITHIN_PLOTS, squares[AMONG_PLOTS])
     variances = Components(
         family=max(squares[FAMILIES] - squares[family_error], 0) / per_family,

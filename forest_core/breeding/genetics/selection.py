@@ -8,9 +8,10 @@ import pandas as pd
 from scipy import stats
 
 from forest_core.breeding.genetics.parameters import Estimate, Genetics
-from forest_core.breeding.prepare import HALF_SIBS, TREE_LABELS
+from forest_core.breeding.prepare import HALF_SIBS
 from forest_core.breeding.settings import BreedingSettings
 from forest_core.comparison.significance import LEVEL
+from forest_core.field.keys import label_columns
 
 Z = stats.norm.ppf(1 - LEVEL / 2)
 MAX_CAPS = 30
@@ -122,9 +123,9 @@ class Selection:
     def _candidates(self) -> pd.DataFrame:
         """Living trees, best first. The ramets of a clone share one value, so their own size decides among them."""
         genetics = self.genetics
-        trees = genetics.trees.filter(["row", *TREE_LABELS, "volume_predicted", "died"]).assign(
-            own_value=genetics.trees[genetics.trait.column], breeding_value=genetics.breeding_values
-        )
+        trees = genetics.trees.filter(
+            ["row", *label_columns(genetics.trees, "tree"), "volume_predicted", "died"]
+        ).assign(own_value=genetics.trees[genetics.trait.column], breeding_value=genetics.breeding_values)
         order = np.lexsort((-self.sign * genetics.reml.residuals, -self.sign * trees["breeding_value"].to_numpy()))
         trees = trees.iloc[order if self.can_rank and genetics.reml.variances.family else []]
         trees = trees[~trees["died"]].drop(columns="died")

@@ -15,10 +15,11 @@ from forest_core.comparison.folds import Folds, random_folds
 from forest_core.comparison.metrics import scores
 from forest_core.comparison.outcome import Candidate, Comparison
 from forest_core.comparison.uncertainty import FittedRange
+from forest_core.field.keys import LABELS
 from forest_core.threads import Progress, in_parallel
 
 TRAINING_SHARE = 0.6  # the paper trains on the first three of its five blocks
-SHOWN = ["row", "site", "block", "plot", "family", "tree", "provenance", "block_number", DBH, VOLUME]
+SHOWN = ["row", *LABELS, "provenance", "block_number", DBH, VOLUME]
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,6 +10,7 @@ from forest_core.breeding.genetics.selection import kept_count
 from forest_core.breeding.traits import DBH, MIN_TREES_FOR_A_CURVE, VOLUME
 from forest_core.breeding.volume.comparison import VolumeFromDbh
 from forest_core.breeding.volume.regressions import POWER_LAW, REGRESSIONS
+from forest_core.breeding.wording import SOURCES
 from forest_core.errors import FitError
 
 HEIGHT_SHARES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.75)
@@ -43,7 +44,10 @@ class FewerHeights:
         for side, anova in (("measured", self.measured), ("predicted", self.predicted)):
             kept = anova.family_values.nlargest(kept_count(share, len(anova.family_means)))
             sides[side] = {
-                **{f"Mean square, {source.lower()}": value for source, value in anova.table["mean_square"].items()},
+                **{
+                    f"Mean square, {SOURCES[source].lower()}": value
+                    for source, value in anova.table["mean_square"].items()
+                },
                 "F of families": anova.f,
                 "p of families": anova.p,
                 "Mean (m³)": anova.mean,

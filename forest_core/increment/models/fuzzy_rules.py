@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from forest_core.increment.models.per_group import DATA_SETS, FittedPerGroup
+from forest_core.increment.wording import input_label
 from forest_core.models.anfis.sugeno import Firing
 from forest_core.models.anfis.training import TrainedAnfis
 from forest_core.models.learners import FittedLearner
@@ -32,7 +33,7 @@ class FuzzySystem:
 
     @property
     def names(self) -> list[str]:
-        return [name.removeprefix("input:") for name in self.learner.encoding.mean.index]
+        return [input_label(name) for name in self.learner.encoding.mean.index]
 
     @property
     def levels(self) -> list[str]:
@@ -64,7 +65,9 @@ class FuzzySystem:
         grid = np.linspace(trained.lowest, trained.highest, CURVE_POINTS)
         values = encoding.mean.to_numpy() + grid * encoding.spread.replace(np.inf, 0).to_numpy()
         before, after = trained.initial_memberships.degrees(grid), trained.memberships.degrees(grid)
-        cells = pd.MultiIndex.from_product([self.names, self.levels, range(CURVE_POINTS)]).to_frame(index=False)
+        cells = pd.MultiIndex.from_product([encoding.mean.index, self.levels, range(CURVE_POINTS)]).to_frame(
+            index=False
+        )
         return pd.DataFrame(
             {
                 "input": cells[0],

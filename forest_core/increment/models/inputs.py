@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-LN_DBH, DBH_SQUARED, BAL = "ln DBH", "DBH²", "BAL"
-PLOT_BA, MEAN_BA, HS, HD = "Plot basal area", "Mean tree basal area", "Species diversity", "Size diversity"
+LN_DBH, DBH_SQUARED, BAL = "ln_dbh", "dbh_squared", "bal"
+PLOT_BA, MEAN_BA, HS, HD = "plot_basal_area", "mean_basal_area", "hs", "hd"
 
 OF_TREE: dict[str, Callable[[pd.DataFrame], np.ndarray]] = {
     LN_DBH: lambda trees: np.log(trees["dbh_cm"].to_numpy()),

@@ -8,6 +8,7 @@ from scipy.optimize import minimize_scalar
 
 from forest_core.errors import FitError
 from forest_core.increment.models.inputs import Inputs
+from forest_core.increment.wording import input_label
 from forest_core.models.learners import Encoding
 
 RESPONSE = "increment_cm_year"
@@ -100,7 +101,7 @@ class FittedLinear:
         unscale = np.eye(len(self.weights))
         unscale[numbers, numbers] = np.diag(1 / self.encoding.spread)
         unscale[0, numbers] = -self.encoding.mean / self.encoding.spread
-        names = [f"{name.removeprefix('input:')} = {label}".removesuffix(" = ") for name, label in self._terms]
+        names = [f"{input_label(name)} = {label}".removesuffix(" = ") for name, label in self._terms]
         shared = {
             "stratum": "",
             "parameter": ["Intercept", *names],

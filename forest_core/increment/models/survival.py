@@ -7,8 +7,9 @@ import pandas as pd
 from statsmodels.genmod import families
 from statsmodels.genmod.generalized_linear_model import GLM
 
+from forest_core.field.status import DEAD
 from forest_core.increment.models.inputs import BAL, LN_DBH
-from forest_core.increment.pairs import DEAD
+from forest_core.increment.wording import input_label
 
 EVENTS_PER_TERM = 10  # deaths, and survivors; with fewer, a slope is noise
 SIZE_CLASSES = 8
@@ -51,7 +52,7 @@ class Survival:
     @property
     def coefficients(self) -> pd.DataFrame:
         table = pd.DataFrame({"estimate": self.estimates, "std_error": self.std_errors})
-        return table.rename_axis("parameter").reset_index()
+        return table.rename(index=input_label).rename_axis("parameter").reset_index()
 
     @property
     def by_size(self) -> pd.DataFrame:
@@ -74,9 +75,9 @@ def _terms(trees: pd.DataFrame, groups: tuple[str, ...]) -> dict[str, np.ndarray
     """In the order in which they enter as deaths allow. DBH beside its logarithm lets old trees die faster again."""
     dbh_cm, group = trees["dbh_cm"].to_numpy(), trees["group"].array
     sizes = {
-        "Intercept": np.ones(len(trees)),
+        "intercept": np.ones(len(trees)),
         LN_DBH: np.log(dbh_cm),
         BAL: trees["bal_m2_ha"].to_numpy(),
-        "DBH": dbh_cm,
+        "dbh": dbh_cm,
     }
-    return sizes | {f"Group {name}": np.asarray(group == name, dtype=float) for name in groups}
+    return sizes | {f"group:{name}": np.asarray(group == name, dtype=float) for name in groups}

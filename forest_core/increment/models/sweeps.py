@@ -13,10 +13,11 @@ from forest_core.increment.models.inputs import AvailableInputs
 from forest_core.increment.models.linear import RESPONSE
 from forest_core.increment.models.per_group import DATA_SETS, MIN_GROUP_TREES, GroupLearner
 from forest_core.increment.settings import SHAPE_LABELS, IncrementSettings
+from forest_core.increment.wording import SWEEPS, input_label
 from forest_core.models.splits import sample_rows, split_units
 from forest_core.threads import Progress, in_parallel, part_of
 
-INPUTS, UNITS, SHAPES = "Input combination", "Hidden units", "Membership shape"
+INPUTS, UNITS, SHAPES = SWEEPS
 HIDDEN_UNITS = range(1, 31)
 MAX_SWEPT_TREES = 3500  # per group
 SCORES = ["training_r", "validation_r", "training_rmse_cm_year", "validation_rmse_cm_year"]
@@ -54,10 +55,12 @@ def run_sweeps(
         return _score(replace(trial.learner, averaged=False), samples[trial.group], settings)
 
     def run(trials: list[Trial], stage: Progress) -> Sweeps:
-        results = in_parallel(score, trials, stage, lambda trial: f"Sweeping: {trial.sweep.lower()}, {trial.group}")
+        results = in_parallel(
+            score, trials, stage, lambda trial: f"Sweeping: {SWEEPS[trial.sweep].lower()}, {trial.group}"
+        )
         table = pd.DataFrame(
             [
-                (*trial[:4], ", ".join(trial.learner.combinations[0]), *line)
+                (*trial[:4], ", ".join(map(input_label, trial.learner.combinations[0])), *line)
                 for trial, line in zip(trials, results, strict=True)
             ],
             columns=["group", "model", "sweep", "option", "inputs", *SCORES],

@@ -7,7 +7,7 @@ import pandas as pd
 
 from forest_core.comparison.outcome import Comparison
 from forest_core.comparison.uncertainty import FittedRange
-from forest_core.field.geometry import cross_section_m2
+from forest_core.field.stand import quadratic_mean_cm
 from forest_core.increment.models.inputs import MEASURED_COLUMNS
 from forest_core.increment.models.survival import Survival
 from forest_core.increment.projection.result import Projection
@@ -67,7 +67,7 @@ class Projector:
             "year": np.arange(years + 1),
             "basal_area_m2_ha": area_m2_ha,
             "density_trees_ha": density_ha,
-            "mean_diameter_cm": np.sqrt(area_m2_ha / density_ha / cross_section_m2(np.ones(1))),
+            "mean_diameter_cm": quadratic_mean_cm(area_m2_ha, density_ha),
             "at_target_trees_ha": at_target_ha,
         }
         return pd.DataFrame(by_year), State(years, dbh_cm, trees_ha, extrapolated), years_to_target

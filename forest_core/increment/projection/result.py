@@ -7,13 +7,12 @@ import numpy as np
 import pandas as pd
 
 from forest_core.analysis.result import Headline, Result
-from forest_core.field.geometry import cross_section_m2
-from forest_core.increment.competition import SIZE_CLASS_CM, size_class
-from forest_core.increment.pairs import NO_ROW
+from forest_core.field.keys import label_columns, with_carried
+from forest_core.field.remeasurements import NO_ROW
+from forest_core.field.stand import basal_area_m2_ha, dbh_class
+from forest_core.increment.competition import SIZE_CLASS_CM
 from forest_core.increment.projection.simulation import MAX_YEARS_TO_TARGET, GrowthModel, State
 from forest_core.increment.settings import IncrementSettings
-
-PLOT_LABELS = ["site", "stratum", "stand", "plot"]
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -35,8 +34,9 @@ class Projection(Result):
     def answer(self) -> str:
         (_, now), (_, then) = self.by_year.iloc[[0, -1]].iterrows()
         plots = f"the average of {self.plot_count:,} plots" if self.plot_count > 1 else "the plot"
+        years = f"{self.end.year} years" if self.end.year > 1 else "1 year"
         return (
-            f"In {self.end.year} year{'s' * (self.end.year > 1)}, basal area on {plots} goes from "
+            f"In {years}, basal area on {plots} goes from "
             f"{now['basal_area_m2_ha']:.1f} to {then['basal_area_m2_ha']:.1f} m²/ha, and trees of "
             f"{self.settings.target_dbh_cm:g} cm or more from {now['at_target_trees_ha']:,.0f} to "
             f"{then['at_target_trees_ha']:,.0f} per hectare."
@@ -79,31 +79,32 @@ class Projection(Result):
 
     @cached_property
     def trees(self) -> pd.DataFrame:
-        trees = self.standing.filter(["row", *PLOT_LABELS, "tree", "species", "group", "dbh_cm"]).assign(
+        trees = self.standing.filter(["row", *label_columns(self.standing), "species", "group", "dbh_cm"]).assign(
             projected_dbh_cm=self.end.dbh_cm,
             expansion_trees_ha=self.standing["expansion_trees_ha"],
             projected_expansion_trees_ha=self.end.trees_ha,
             years_to_target=_blank_if_never(self.years_to_target),
             extrapolated=self.end.extrapolated,
         )
-        return trees.assign(row=trees["row"].astype("Int64").replace(NO_ROW, pd.NA)).sort_values("row")
+        trees = with_carried(trees, self.data)
+        return trees.assign(row=trees["row"].astype("Int64").replace(NO_ROW, pd.NA)).sort_values("row", kind="stable")
 
     @cached_property
     def plots(self) -> pd.DataFrame:
         trees = self.standing.assign(
-            basal_area_m2_ha=cross_section_m2(self.standing["dbh_cm"]) * self.standing["expansion_trees_ha"],
-            projected_basal_area_m2_ha=cross_section_m2(self.end.dbh_cm) * self.end.trees_ha,
+            basal_area_m2_ha=basal_area_m2_ha(self.standing["dbh_cm"], self.standing["expansion_trees_ha"]),
+            projected_basal_area_m2_ha=basal_area_m2_ha(self.end.dbh_cm, self.end.trees_ha),
             density_trees_ha=self.standing["expansion_trees_ha"],
             projected_density_trees_ha=self.end.trees_ha,
         ).groupby("visit")
         sums = ["basal_area_m2_ha", "projected_basal_area_m2_ha", "density_trees_ha", "projected_density_trees_ha"]
-        labels = [name for name in PLOT_LABELS if name in self.standing]
+        labels = label_columns(self.standing, "plot")
         return trees[labels].first().join(trees[sums].sum()).reset_index(drop=True)
 
     @cached_property
     def distribution(self) -> pd.DataFrame:
         """Trees per hectare in classes of 5 cm, on the average plot."""
-        now, then = size_class(self.standing["dbh_cm"]), size_class(self.end.dbh_cm)
+        now, then = dbh_class(self.standing["dbh_cm"], SIZE_CLASS_CM), dbh_class(self.end.dbh_cm, SIZE_CLASS_CM)
         classes = np.arange(then.max() + 1)
         return pd.DataFrame(
             {
@@ -117,7 +118,7 @@ class Projection(Result):
     def target_years(self) -> pd.DataFrame:
         """The median for each group and class of today's DBH."""
         trees = self.standing.assign(
-            class_from_cm=SIZE_CLASS_CM * size_class(self.standing["dbh_cm"]), years=self.years_to_target
+            class_from_cm=SIZE_CLASS_CM * dbh_class(self.standing["dbh_cm"], SIZE_CLASS_CM), years=self.years_to_target
         )
         classes = trees[trees["years"] > 0].groupby(["group", "class_from_cm"])
         table = classes.agg(trees=("years", "size"), dbh_cm=("dbh_cm", "median"), years_to_target=("years", "median"))

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from forest_core.comparison.uncertainty import FittedRange
-from forest_core.field.geometry import cross_section_m2
-from forest_core.increment.competition import DECIMALS, competition
+from forest_core.field.stand import DECIMALS, basal_area_m2_ha
+from forest_core.increment.competition import competition
 from forest_core.increment.models.survival import Survival
 from forest_core.models.contract import Fitted
 
@@ -78,7 +78,7 @@ class Stand:
         sums = []
         for state in self.states([1] * years):
             at_target = state.trees_ha[state.dbh_cm.round(DECIMALS) >= target_cm]
-            sums.append([cross_section_m2(state.dbh_cm) @ state.trees_ha, state.trees_ha.sum(), at_target.sum()])
+            sums.append([basal_area_m2_ha(state.dbh_cm, state.trees_ha).sum(), state.trees_ha.sum(), at_target.sum()])
         return np.array(sums), state
 
     def years_to_reach(self, target_cm: float) -> np.ndarray:

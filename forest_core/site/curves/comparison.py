@@ -1,24 +1,25 @@
 """Which curve carries a plot best from one of its measurements to the next, and back."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields
 from functools import partial
 from typing import cast
 
 import pandas as pd
 
 from forest_core.comparison.contest import compare, select_candidates
-from forest_core.comparison.folds import choose_folds, random_folds
+from forest_core.comparison.folds import choose_folds
 from forest_core.comparison.outcome import Candidate
 from forest_core.errors import FitError
+from forest_core.field.height_age import AGE, HEIGHT, consecutive_pairs
+from forest_core.field.keys import LABELS as LABEL_COLUMNS
 from forest_core.models.equations import Equation
 from forest_core.site.curves import typed as typed_curve
-from forest_core.site.curves.models import AGE, FORMS, HEIGHT, SCHUMACHER, PolymorphicCurve, SiteCurve
+from forest_core.site.curves.models import FORMS, SCHUMACHER, PolymorphicCurve, SiteCurve
 from forest_core.site.curves.recommendation import CurveComparison, keeps_class_percent
-from forest_core.site.prepare import consecutive_pairs, is_remeasured
+from forest_core.site.prepare import is_remeasured
 from forest_core.site.published import fit_by_level
 from forest_core.site.settings import SiteSettings
-from forest_core.site.units import LABELS as LABEL_COLUMNS
 from forest_core.site.units import unit_level
 from forest_core.tables.checked import CheckedTable
 from forest_core.threads import Progress
@@ -52,12 +53,7 @@ def compare_curves(table: CheckedTable, settings: SiteSettings, progress: Progre
     rows = table.rows.filter(["row", "fold", *LABEL_COLUMNS, *table.parts("stratum"), "plot_number", AGE, HEIGHT])
     judged = consecutive_pairs(rows) if is_remeasured(rows) else rows
     level = unit_level(table, None)
-    if table.has("fold") and table.has(level):
-        folds = choose_folds(table.with_rows(judged), [level], settings.seed)
-    elif table.has("fold"):
-        folds = replace(choose_folds(table, ["tree"], settings.seed), unit_name="stands")  # each row is a unit
-    else:
-        folds = random_folds(judged["plot_number"].to_numpy(), f"{level}s", settings.seed)
+    folds = choose_folds(table.with_rows(judged.assign(stand_number=judged["plot_number"])), [level], settings.seed)
     is_judged = measurements["plot_number"].isin(judged["plot_number"])
     offered = [
         Candidate(key, LABELS[key], CurveModel(fit_rows, measurements, is_judged), is_equation=True)

@@ -1,4 +1,4 @@
-"""Height-age curves. One entry in `FORMS` adds a curve to the contest, the page and the downloads."""
+"""The height-age curves as equations to fit. One entry in `FORMS` adds one to the contest, page and downloads."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -8,10 +8,9 @@ import numpy as np
 import pandas as pd
 
 from forest_core.errors import FitError
+from forest_core.field import height_age
+from forest_core.field.height_age import AGE, FROM_AGE, FROM_HEIGHT, HEIGHT
 from forest_core.models.equations import Equation, FittedEquation, LinearEquation, NonlinearEquation
-
-AGE, HEIGHT = "age_months", "dominant_height_m"
-FROM_AGE, FROM_HEIGHT = "from_age_months", "from_height_m"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,7 +41,8 @@ class SiteCurve:
         if isinstance(self.fit.equation, PolymorphicCurve):
             return self.fit.predict(pd.DataFrame({FROM_HEIGHT: height, FROM_AGE: start, AGE: end}))
         with np.errstate(all="ignore"):
-            return height * (self.fit.predict(pd.DataFrame({AGE: end})) / self.fit.predict(pd.DataFrame({AGE: start})))
+            guide_at_start, guide_at_end = (self.fit.predict(pd.DataFrame({AGE: age})) for age in (start, end))
+            return height_age.anamorphic(height, guide_at_start, guide_at_end)
 
     def site_index_m(self, rows: pd.DataFrame, index_age_months: float) -> np.ndarray:
         return self.project(rows[HEIGHT], rows[AGE], index_age_months)
@@ -87,7 +87,7 @@ def _rate(rows: pd.DataFrame) -> float:
 
 
 def _polymorphic(
-    key: str, name: str, exponent_latex: str, exponent: Callable[..., np.ndarray], **starts: Callable[..., float]
+    key: str, name: str, exponent_latex: str, project: Callable[..., np.ndarray], **starts: Callable[..., float]
 ) -> PolymorphicCurve:
     return PolymorphicCurve(
         key=f"{key}_polymorphic",
@@ -95,9 +95,7 @@ def _polymorphic(
         formula=f"h_2 = a\\,(h_1/a)^{{{exponent_latex}}}",
         response=HEIGHT,
         parameters=("a", *starts),
-        curve=lambda pairs, b: (
-            b[0] * (pairs[FROM_HEIGHT].to_numpy() / b[0]) ** exponent(pairs[FROM_AGE].to_numpy(), _ages(pairs), *b[1:])
-        ),
+        curve=lambda pairs, b: project(pairs[FROM_HEIGHT].to_numpy(), pairs[FROM_AGE].to_numpy(), _ages(pairs), *b),
         start=lambda pairs: [_asymptote_m(pairs), *(start(pairs) for start in starts.values())],
     )
 
@@ -119,7 +117,7 @@ _FORMS: list[Equation] = [
         formula=r"h = a\,(1 - e^{-kt})^c",
         response=HEIGHT,
         parameters=("a", "k", "c"),
-        curve=lambda rows, b: b[0] * (-np.expm1(-b[1] * _ages(rows))) ** b[2],
+        curve=lambda rows, b: height_age.chapman_richards(_ages(rows), *b),
         start=lambda rows: [_asymptote_m(rows), _rate(rows), 1],
     ),
     LogarithmicCurve(
@@ -128,18 +126,18 @@ _FORMS: list[Equation] = [
         formula=r"\ln h = b_0 + b_1 t^{-c}",
         response=HEIGHT,
         parameters=("b0", "b1", "c"),
-        curve=lambda rows, b: np.exp(b[0] + b[1] * _ages(rows) ** -b[2]),
+        curve=lambda rows, b: height_age.bailey_clutter(_ages(rows), *b),
         start=_bailey_clutter_start,
     ),
-    _polymorphic("schumacher", "Schumacher", "t_1/t_2", lambda t1, t2: t1 / t2),
+    _polymorphic("schumacher", "Schumacher", "t_1/t_2", height_age.schumacher_polymorphic),
     _polymorphic(
-        "bailey_clutter", "Bailey-Clutter", "(t_1/t_2)^c", lambda t1, t2, c: (t1 / t2) ** c, c=lambda pairs: 0.8
+        "bailey_clutter", "Bailey-Clutter", "(t_1/t_2)^c", height_age.bailey_clutter_polymorphic, c=lambda pairs: 0.8
     ),
     _polymorphic(
         "chapman_richards",
         "Chapman-Richards",
         r"\ln(1 - e^{-k t_2}) / \ln(1 - e^{-k t_1})",
-        lambda t1, t2, k: np.log1p(-np.exp(-k * t2)) / np.log1p(-np.exp(-k * t1)),
+        height_age.chapman_richards_polymorphic,
         k=_rate,
     ),
 ]

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from forest_core.comparison.outcome import Comparison
+from forest_core.field.height_age import last_of_each_plot
 from forest_core.site.classes import class_of, equal_edges
 from forest_core.site.curves.models import SiteCurve
 from forest_core.site.settings import SiteSettings
-from forest_core.site.units import last_of_each_plot
 
 CLOSE_RMSE = 1.05  # on few plots, or with one wild error, even a far worse curve counts as a tie
 

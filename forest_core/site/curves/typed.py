@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 
 from forest_core.errors import InputError
-from forest_core.site.curves.models import AGE, FORMS, HEIGHT, SCHUMACHER, SiteCurve
+from forest_core.field.height_age import AGE, HEIGHT
+from forest_core.site.curves.models import FORMS, SCHUMACHER, SiteCurve
 from forest_core.site.settings import SiteSettings
 
 KEY = "current"

@@ -5,16 +5,15 @@ from functools import cached_property
 
 import pandas as pd
 
+from forest_core.field.height_age import AGE, HEIGHT, last_of_each_plot
+from forest_core.findings import name_rows
 from forest_core.models.som.lattice import Lattice
-from forest_core.site.curves.models import AGE, HEIGHT
 from forest_core.site.curves.typed import typed_curve
 from forest_core.site.prepare import is_remeasured
 from forest_core.site.settings import SiteSettings
 from forest_core.site.som.agreement import Crosstab, leave_one_out_lda
 from forest_core.site.som.ensemble import MAX_TRAINING_UNITS, Ensemble, train_ensemble
 from forest_core.site.som.features import Features, age_slopes, is_known, slopes_from_curve, usable_columns
-from forest_core.site.units import last_of_each_plot
-from forest_core.tables.raw import name_rows
 from forest_core.threads import Progress
 
 MIN_UNITS = 10

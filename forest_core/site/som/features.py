@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from forest_core.site.curves.models import AGE, HEIGHT, SiteCurve
+from forest_core.field.height_age import AGE, HEIGHT
+from forest_core.site.curves.models import SiteCurve
 from forest_core.site.schema import STAND_VARIABLES
 from forest_core.tables.names import readable
 

@@ -1,0 +1,80 @@
+"""One file on its way in: its cells, its columns, and what earlier files and answers say about it."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+import pandas as pd
+
+from forest_core.field.sheets.reading import read_sheet
+from forest_core.findings import refusal
+from forest_core.tables.answers import Answers, FileOptions
+from forest_core.tables.checked import CheckedTable
+from forest_core.tables.guessing import GivenColumns, given_texts, map_columns, suitability
+from forest_core.tables.limits import MAX_ROWS_TO_FIT
+from forest_core.tables.raw import RawTable
+from forest_core.tables.reading import Source, read_table
+from forest_core.tables.schema import Columns, Schema
+from forest_core.tables.wording import Text
+
+
+@dataclass(frozen=True)
+class Seen:
+    """What a recipe remembers of a file. Its answers hold for these headers and codes, and for no others."""
+
+    digest: str = ""
+    columns: Mapping[str, list[str]] = field(default_factory=dict)
+    headers: tuple[str, ...] | None = ()  # None: all those of the file with that digest
+    codes: tuple[str, ...] | None = ()
+
+    def settled_headers(self, raw: RawTable) -> tuple[str, ...]:
+        if self.headers is None:
+            return tuple(raw.headers) if raw.digest == self.digest else ()
+        return self.headers
+
+    def known_codes(self, raw: RawTable) -> frozenset[str] | None:
+        """None where no codes were seen, so that none can be new."""
+        if self.codes is not None:
+            return frozenset(self.codes) or None
+        if raw.digest != self.digest:
+            return frozenset() if self.columns.get("status") else None
+        headers = [header for name in ("status", "status_start") for header in self.columns.get(name, ())]
+        return (
+            frozenset(code for header in headers if header in raw.cells for code in raw.cells[header].unique()) or None
+        )
+
+
+@dataclass(frozen=True)
+class FileKind:
+    """One kind of file that an analysis takes."""
+
+    schema: Schema
+    example: Callable[[], pd.DataFrame]  # simulated, and the template too
+    max_rows: int = MAX_ROWS_TO_FIT
+
+    def read(self, source: Source, options: FileOptions) -> RawTable:
+        table = read_table(source, options, partial(suitability, self.schema))
+        if len(table.cells) > self.max_rows:
+            raise refusal(Text.too_many_rows, count=len(table.cells), limit=self.max_rows)
+        return table
+
+    def columns(self, raw: RawTable, given: GivenColumns, answers: Answers, seen: Seen) -> Columns:
+        """The user's choice beats the recipe, which beats the guess."""
+        return map_columns(self.schema, raw, {**unless_taken(seen.columns, given), **given}, ignored=answers.ignore)
+
+    def check(self, raw: RawTable, columns: Columns, given: GivenColumns, answers: Answers, seen: Seen) -> CheckedTable:
+        """A role that the user unmaps is an answer about the columns that look like it. A recipe's is not."""
+        unmapped = [name for name, texts in given.items() if not given_texts(texts)]
+        table = read_sheet(self.schema, raw, columns, answers, seen.settled_headers(raw), unmapped)
+        return table if table.known_codes is not None else replace(table, known_codes=seen.known_codes(raw))
+
+
+def unless_taken(columns: Mapping[str, list[str]], given: GivenColumns) -> dict[str, list[str]]:
+    """These columns, without the roles that have a header which the user has since given to another role."""
+    shareable = ("input", "carry", "fold", "trait")
+    taken = {_header(text) for name, texts in given.items() if name not in shareable for text in given_texts(texts)}
+    return {name: texts for name, texts in columns.items() if taken.isdisjoint(map(_header, texts))}
+
+
+def _header(text: str) -> str:
+    return text.rpartition(":")[0] or text

@@ -1,0 +1,1 @@
+"""From a sheet as it was laid out to the one long form that analyses read."""
