@@ -1,11 +1,14 @@
 import json
+import shlex
 import subprocess
 import sys
 
+import numpy as np
 import pandas as pd
 import pytest
 
 from forest_core.cli import main
+from forest_core.site.example import simulate_next_year, simulate_stands
 from forest_core.volume.example import simulate_felled_trees
 from forest_core.volume.inventory import example_tree_list
 
@@ -15,7 +18,23 @@ def run(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     simulate_felled_trees(120).to_csv("felled.csv", index=False)
     example_tree_list().to_csv("trees.csv", index=False)
-    return lambda flags: main(f"run volume {flags}".split())
+    return lambda flags, analysis="volume": main(["run", analysis, *shlex.split(flags)])
+
+
+def offered_flags(capsys):
+    lines = capsys.readouterr().err.splitlines()
+    return [line.removesuffix("(likeliest)").strip() for line in lines if line.startswith("    --")]
+
+
+def save_coded_list(name, *codes):
+    """Each code marks another tenth of the trees, and the rest are N."""
+    trees = example_tree_list(6).query("dbh_cm > 0")
+    tenths = [trees["tree"] % 10 == 2 * number for number in range(len(codes))]
+    trees.assign(status=np.select(tenths, codes, "N")).to_csv(name, index=False)
+
+
+def volumes(folder):
+    return pd.read_csv(f"{folder}/plots.csv")["volume_m3_ha"]
 
 
 def files(folder):
@@ -54,7 +73,7 @@ def test_optional_outputs(run, tmp_path):
     ("flags", "words"),
     [
         ("absent.csv --out a", "Cannot read absent.csv"),
-        ("trees.csv --out a", "No column was found for Volume"),
+        ("trees.csv --out a", "--column volume="),
         ("felled.csv --column girth=dbh_cm --out a", "Unknown role"),
         ("felled.csv --set colour=red --out a", "Unknown setting"),
         ("felled.csv --set model=oak --out a", "Unknown model"),
@@ -67,6 +86,81 @@ def test_bad_input_is_a_message_and_status_2(run, tmp_path, capsys, flags, words
     assert run(flags) == 2
     assert words in capsys.readouterr().err
     assert not (tmp_path / "a").exists()
+
+
+@pytest.mark.parametrize("dbh_factor", [10, np.pi], ids=["question", "refusal"])
+def test_a_failed_run_prints_the_columns_that_it_guessed(run, capsys, dbh_factor):
+    felled = simulate_felled_trees(120).rename(columns={"dbh_cm": "dap"})
+    felled.assign(dap=dbh_factor * felled["dap"], crew="North").to_csv("odd.csv", index=False)
+
+    assert run("odd.csv --out a") == 2
+    columns = capsys.readouterr().err.splitlines()[0]
+    assert all(part in columns for part in ("dbh=dap", "height=height_m:m", "volume=volume_m3:m3", "crew"))
+
+
+def test_all_questions_come_at_once_with_flags_that_answer_them(run, capsys):
+    felled = simulate_felled_trees(120)
+    felled.assign(**{"tree dbh": 10 * felled.pop("dbh_cm")}).to_csv("in_mm.csv", index=False)
+    save_coded_list("coded.csv", "F")
+    command = "in_mm.csv --set models=spurr --apply coded.csv"
+
+    assert run(f"{command} --out a") == 2
+    flags = offered_flags(capsys)
+    answers = ["--column 'dbh=tree dbh:mm'", "--set dead_codes=F"]
+    assert set(answers) <= set(flags)
+
+    assert run(f"{command} {' '.join(answers)} --out a") == 0
+    assert run("felled.csv --set models=spurr --apply coded.csv --set dead_codes=F --out b") == 0
+    assert list(volumes("a")) == pytest.approx(list(volumes("b")))
+
+
+def test_a_code_that_is_new_since_the_recipe_is_asked_about(run, capsys):
+    save_coded_list("first.csv", "F")
+    save_coded_list("next.csv", "F", "M")
+    assert run("felled.csv --set models=spurr --apply first.csv --set dead_codes=F --out a") == 0
+    command = "felled.csv --recipe a/run.json --apply next.csv"
+
+    assert run(f"{command} --out b") == 2
+    as_dead, as_sound = offered_flags(capsys)
+    assert run(f"{command} {as_dead} --out dead") == run(f"{command} {as_sound} --out sound") == 0
+    assert list(volumes("sound")) == list(volumes("a"))
+    assert (volumes("dead") < volumes("a")).all()
+    assert run("felled.csv --recipe dead/run.json --apply next.csv --out again") == 0
+    assert list(volumes("again")) == list(volumes("dead"))
+
+
+def test_a_status_column_that_is_new_since_the_recipe_is_asked_about(run, capsys):
+    save_coded_list("next.csv", "F")
+    assert run("felled.csv --set models=spurr --apply trees.csv --out a") == 0
+    command = "felled.csv --recipe a/run.json --apply next.csv"
+
+    assert run(f"{command} --out b") == 2
+    assert offered_flags(capsys) == ["--apply-column status=status", "--set ignore=status"]
+    assert run(f"{command} --set ignore=status --out ignored") == 0
+    assert run(f"{command} --apply-column status=status --out b") == 2
+    assert "--set dead_codes=F" in offered_flags(capsys)
+    assert run(f"{command} --apply-column status=status --set dead_codes=F --out b") == 0
+    assert (volumes("b") < volumes("ignored")).all()
+
+
+def test_a_second_file_under_a_recipe_gets_the_firsts_columns_and_checks(run, tmp_path, capsys):
+    def with_two_volumes(stands):
+        return stands.rename(columns={"volume_m3_ha": "vtcc"}).eval("vtsc = 0.8 * vtcc")
+
+    with_two_volumes(simulate_stands(60)).to_csv("stands.csv", index=False)
+    next_year = with_two_volumes(simulate_next_year(60)).assign(date="01/02/2024")
+    next_year.loc[0, "dominant_height_m"] = 2.79
+    next_year.to_csv("next.csv", index=False)
+    quick = "--set models=schumacher --set maps=2 --set epochs=20"
+    assert run(f"stands.csv --column stand_volume=vtsc {quick} --out a", "site") == 0
+    command = "stands.csv --recipe a/run.json --apply next.csv --out b"
+
+    assert run(command, "site") == 2
+    flags = offered_flags(capsys)
+    assert flags == ["--set apply_date_order=day_first", "--set apply_date_order=month_first"]
+    assert run(f"{command} {flags[0]}", "site") == 0
+    assert json.loads((tmp_path / "b/run.json").read_text())["apply_columns"]["stand_volume"] == ["vtsc:per_ha"]
+    assert pd.read_csv("b/applied_excluded_rows.csv")[["row", "code"]].to_numpy().tolist() == [[2, "slip"]]
 
 
 def test_the_module_is_the_same_command(tmp_path):

@@ -56,8 +56,10 @@ def test_a_workbook_has_a_sheet_per_table_and_no_formula(result):
 
 def test_the_report_is_whole_and_keeps_text_as_text(result):
     head, body = report_html("volume", result).decode().split("</head>\n<body>")
+    (left_out,) = result.data.exclusions
 
-    for part in (result.answer, "Which model errs least?", "is outside 0.1 to 400 cm", "Smalian", "Random seed"):
+    assert (left_out.code, left_out.rows) == ("implausible", (2,))
+    for part in (result.answer, "Which model errs least?", left_out.sentences, "Smalian", "Random seed"):
         assert part in body
     assert "Plotly" in head
     assert "<b>x</b>" not in body and "<i>clone</i>" not in body and "&lt;b&gt;x&lt;/b&gt;" in body
@@ -87,6 +89,7 @@ def test_a_recipe_of_format_version_1_still_sets_up_a_run(tmp_path):
 
     assert main(arguments) == 0
     stored, written = json.loads(SAMPLE_RECIPE.read_text()), json.loads((tmp_path / "run.json").read_text())
+    assert written["format_version"] == 2
     assert written["columns"].items() >= stored["columns"].items()
     assert written["settings"].items() >= stored["settings"].items()
 
@@ -97,7 +100,7 @@ def test_a_recipe_of_format_version_1_still_sets_up_a_run(tmp_path):
         (b"\xff\x00", "not a usable recipe"),
         (b"[" * 100_000, "not a usable recipe"),
         (b'{"name": "another program"}', "not a usable recipe"),
-        (b'{"format_version": 2}', "format version 2"),
+        (b'{"format_version": 3}', "format version 3"),
         (b'{"format_version": 1, "analysis": "volume", "columns": {"dbh": 3}, "settings": {}}', "columns"),
         (b'{"format_version": 1, "analysis": "site", "columns": {}, "settings": {}}', "for the analysis “site”"),
     ],

@@ -5,7 +5,8 @@ import pandas as pd
 import pytest
 from sklearn.metrics import adjusted_rand_score
 
-from forest_core import InputError, site
+from forest_core import site
+from forest_core.findings import OpenQuestionsError
 
 
 @pytest.fixture(scope="module")
@@ -60,12 +61,22 @@ def test_each_stands_area_is_counted_once(results, data):
 
 def test_plot_numbers_that_restart_in_each_stratum(data):
     file = data / "site/forestmangr_exfm14.csv"
-    result = site.analyze(file)
+    result = site.analyze(file, {"age": "age:months"})
 
     assert len(result.classes) == pd.read_csv(file).groupby(["strata", "plot"]).ngroups
     assert len(result.data.excluded) == 6
 
 
 def test_feet_and_years_are_asked_about(data):
-    with pytest.raises(InputError, match=r"unit of `age`.*unit of `dominant_height`"):
+    with pytest.raises(OpenQuestionsError) as raised:
         site.analyze(data / "site/r_loblolly.csv")
+    asked = [(question.code, question.name) for question in raised.value.questions]
+    assert asked == [("which_unit", "age"), ("which_unit", "dominant_height")]
+
+
+def test_a_second_file_takes_the_volume_that_was_chosen_for_the_first(data):
+    file = data / "site/manejo_ifc.csv"
+    result = site.analyze(file, {"stand_volume": "vtsc"}, apply=file, models="schumacher", maps=3, epochs=100)
+
+    assert result.applied.data.headers_of("stand_volume") == ("vtsc",)
+    assert list(result.applied.classes["som_class"]) == list(result.classes["som_class"])

@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from forest_core import InputError, site
+from forest_core.findings import OpenQuestionsError
 from forest_core.site.classes import class_of
 from forest_core.site.curves.models import FORMS, SiteCurve
 from forest_core.site.example import simulate_stands
@@ -25,7 +26,15 @@ HEIGHTS = simulate_stands(60)[["project", "stand", "age_months", "dominant_heigh
 def heights_on(key):
     ages, site_index = (grid.ravel() for grid in np.meshgrid([24, 36, 48, 60, 72, 90], np.linspace(22, 32, 12)))
     heights = SiteCurve(FORMS[key].given(KNOWN[key])).project(site_index, 72, ages)
-    return pd.DataFrame({"plot": site_index.round(2), "age": ages, "dominant_height": heights, "truth": site_index})
+    return pd.DataFrame(
+        {"plot": site_index.round(2), "age_months": ages, "dominant_height": heights, "truth": site_index}
+    )
+
+
+def questions_about(file):
+    with pytest.raises(OpenQuestionsError) as raised:
+        site.analyze(file)
+    return {question.code: question.name for question in raised.value.questions}
 
 
 @given(st.sampled_from(list(KNOWN)), st.floats(8, 30), st.floats(24, 120), st.floats(24, 120), st.floats(24, 120))
@@ -57,10 +66,10 @@ def test_each_stand_is_fitted_at_the_narrowest_sound_level():
         *stand("B", "other", [36, 60, 84], -40),
         *stand("C", "shrinks", [36, 60, 84], 1),
     ]
-    stands = pd.DataFrame(rows, columns=["stratum", "stand", "age", "dominant_height"])
+    stands = pd.DataFrame(rows, columns=["stratum", "stand", "age_months", "dominant_height"])
     result = site.analyze(stands, method="published")
     fits = result.tables["unit_fits"].set_index("stand")
-    pooled = np.polyfit(1 / stands["age"], np.log(stands["dominant_height"]), 1)[0]
+    pooled = np.polyfit(1 / stands["age_months"], np.log(stands["dominant_height"]), 1)[0]
 
     assert fits["level"].to_dict() == {
         "own": "stand", "short span": "stratum", "two ages": "stratum", "other": "stand", "shrinks": "whole file",
@@ -87,9 +96,8 @@ def test_temporary_plots_get_guide_curves_only():
 
 @pytest.mark.parametrize(("typed", "unit"), [("-30", "months"), ("3.7, -30", "months"), ("-2.5", "years")])
 def test_one_age_needs_a_typed_curve(typed, unit):
-    plots = pd.DataFrame({"plot": range(8), "age": 48, "dominant_height": np.linspace(18, 25, 8)})
-    with pytest.raises(InputError, match=r"current_coefficients.*index_age_months"):
-        site.analyze(plots)
+    plots = pd.DataFrame({"plot": range(8), "age_months": 48, "dominant_height": np.linspace(18, 25, 8)})
+    assert questions_about(plots) == {"no_curve": "current_coefficients", "which_index_age": "index_age_months"}
 
     result = site.analyze(plots, current_coefficients=typed, current_age_unit=unit, index_age_months=72)
 
@@ -103,9 +111,9 @@ def test_an_impossible_typed_curve_is_refused(typed):
         site.analyze(HEIGHTS, current_coefficients=typed)
 
 
-def test_heights_that_do_not_grow_are_refused():
-    with pytest.raises(InputError, match="do not show how height grows"):
-        site.analyze(HEIGHTS.assign(age_months=132 - HEIGHTS["age_months"]))
+def test_heights_that_do_not_grow_need_a_typed_curve():
+    shrinking = HEIGHTS.assign(age_months=132 - HEIGHTS["age_months"])
+    assert questions_about(shrinking) == {"no_curve": "current_coefficients"}
 
 
 @given(st.lists(st.floats(1, 60), min_size=2, max_size=30))

@@ -105,7 +105,7 @@ def test_gaps_and_constant_columns_are_reported_and_never_filled():
 
     assert list(result.classes["stand"][result.classes["som_class"].isna()]) == ["1", "2", "3", "4"]
     assert result.classes["guide_curve_class"].notna().all()
-    assert "4 stand(s) lack an input" in " ".join(result.notes)
+    assert "no map class: 4." in " ".join(result.notes)
     assert "Density (trees/ha), which never varies" in " ".join(result.notes)
 
 

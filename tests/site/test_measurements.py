@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 from forest_core import InputError, site
+from forest_core.findings import OpenQuestionsError, RefusalError
 from forest_core.site.example import simulate_stands
 from forest_core.site.settings import SiteSettings
 
@@ -21,19 +22,29 @@ PLOTS = pd.DataFrame(
 )
 
 
+def questions_about(file, **settings):
+    with pytest.raises(OpenQuestionsError) as raised:
+        site.analyze(file, **settings)
+    return raised.value.questions
+
+
+def rows_of(result, code):
+    return [finding.rows for finding in result.data.findings if finding.code == code]
+
+
 @pytest.mark.parametrize("classify", ["plot", "stand"])
 @pytest.mark.parametrize(
     ("plots", "settings", "total_ha"),
     [
         (PLOTS.assign(area=1 + PLOTS["stand"]), {}, 36),
-        (PLOTS.assign(area=100 + 50 * PLOTS["stratum"]), {}, 250),
+        (PLOTS.assign(area=100 + 50 * PLOTS["stratum"]), {"area_of": "stratum"}, 250),
         (PLOTS.assign(area=1 + NUMBER), {}, 300),
         (PLOTS.assign(area=(1 + PLOTS["stand"]).where(PLOTS["plot"] == 0)), {}, 36),
         (PLOTS.assign(area=1 + PLOTS["stand"], stand=PLOTS["stand"] % 4), {}, 36),
         (PLOTS.assign(area=1 + PLOTS["stand"], stratum=NUMBER % 2), {}, 36),
-        (PLOTS.assign(area=10), {}, 80),
+        (PLOTS.assign(area=10), {"area_of": "stand"}, 80),
         (PLOTS.assign(area=10), {"area_of": "plot"}, 240),
-        (PLOTS.assign(area=500, plot_area_m2=400).drop(columns="stratum"), {}, 500),
+        (PLOTS.assign(area=500, plot_area_m2=400).drop(columns="stratum"), {"area_of": "file"}, 500),
     ],
     ids=["stand", "stratum", "plot", "typed once", "numbers restart", "split stand", "equal", "told", "whole forest"],
 )
@@ -44,6 +55,20 @@ def test_hectares_are_counted_once(plots, settings, total_ha, classify):
     assert result.summary(by_age=True)["area_ha"].sum() == pytest.approx(total_ha)
 
 
+@pytest.mark.parametrize(
+    ("plots", "owners"),
+    [
+        (PLOTS.assign(area=100 + 50 * PLOTS["stratum"]), ["stratum", "stand"]),
+        (PLOTS.assign(area=10), ["file", "stratum", "stand"]),
+        (PLOTS.assign(area=500, plot_area_m2=400).drop(columns="stratum"), ["file", "stand"]),
+    ],
+)
+def test_an_area_that_several_stands_repeat_is_a_question(plots, owners):
+    (question,) = questions_about(plots, **TYPED)
+    assert (question.code, question.name) == ("whose_area", "area_of")
+    assert [choice.value for choice in question.choices] == owners
+
+
 def test_the_plots_of_an_inventory_need_no_mapping():
     height = PLOTS["dominant_height_m"]
     plots = PLOTS.assign(
@@ -51,7 +76,7 @@ def test_the_plots_of_an_inventory_need_no_mapping():
         basal_area_m2_ha=0.8 * height, mean_diameter_cm=3 * height**0.5, mean_height_m=height - 2,
         volume_m3_ha=0.35 * height**2,
     )  # fmt: skip
-    result = site.analyze(plots, **TYPED)
+    result = site.analyze(plots, area_of="stratum", **TYPED)
 
     assert {columns[0].header for columns in result.data.columns.values()} == set(plots) - {"trees"}
     assert result.classes["area_ha"].sum() == pytest.approx(250)
@@ -64,7 +89,7 @@ def test_a_stand_is_the_mean_of_the_plots_of_its_latest_visit():
 
     assert list(result.classes["site_index_m"][:2]) == pytest.approx([20.125, 21])
     assert list(result.classes["plots"][:2]) == [2, 3]
-    assert any("latest measurement" in finding.text for finding in result.data.findings)
+    assert rows_of(result, "missed_the_last_visit") == [(4,)]
 
 
 def test_dates_give_the_age_and_an_earlier_rotation_is_set_aside():
@@ -75,7 +100,7 @@ def test_dates_give_the_age_and_an_earlier_rotation_is_set_aside():
     result = site.analyze(dated, models="schumacher")
 
     assert list(result.site_indices["age_months"]) == pytest.approx(list(HEIGHTS["age_months"]), abs=0.05)
-    assert list(result.data.excluded["reason"]) == ["it belongs to an earlier rotation"]
+    assert list(result.data.excluded["code"]) == ["earlier_rotation"]
 
 
 def test_every_row_is_used_or_accounted_for():
@@ -84,35 +109,60 @@ def test_every_row_is_used_or_accounted_for():
     tables = site.analyze(file, models="schumacher").tables
 
     assert list(tables["excluded_rows"]["row"]) == [3, len(file) - 1, len(file), len(file) + 1]
+    assert list(tables["excluded_rows"]["code"]) == [
+        "conflicting_repeat", "identical_repeat", "conflicting_repeat", "missing_value",
+    ]  # fmt: skip
     assert len(tables["site_indices"]) == len(file) - 4
 
 
 @pytest.mark.parametrize(
-    ("file", "settings", "message"),
+    ("file", "settings", "code"),
     [
-        (HEIGHTS.head(3), {}, "at least 3 stands"),
-        (HEIGHTS.assign(dominant_height_m=20), {}, "same in every row"),
-        (HEIGHTS.query("age_months < 65"), {}, "index_age_months"),
-        (HEIGHTS.assign(age_months=HEIGHTS["age_months"] / 12), {}, "years read as months"),
-        (HEIGHTS.drop(columns="age_months"), {}, "`age`"),
-        (HEIGHTS, {"index_age_months": 7}, "For 7 years, set `index_age_months` to 84"),
-        (HEIGHTS, {"class_limits_m": "27,5"}, "3 classes need 2"),
-        (PLOTS.drop(columns="plot"), TYPED, "several heights at one age.*share a label"),
+        (HEIGHTS.head(3), {}, "too_few"),
+        (HEIGHTS.assign(dominant_height_m=20), {}, "one_height"),
+        (HEIGHTS.assign(age_months=HEIGHTS["age_months"] / 12), {}, "height_growth"),
+        (PLOTS.drop(columns="plot"), TYPED, "several_heights"),
         (
-            simulate_stands(80).assign(
-                stand=lambda s: s["stand"] % 10, project="P", age_months=lambda s: s["age_months"] + s.index / 1e4
+            simulate_stands(80)[list(HEIGHTS)].assign(
+                stand=lambda s: s["stand"] % 10, age_months=lambda s: s["age_months"] + s.index / 1e4
             ),
             {},
-            "loses height.*share a label",
+            "often_shrinks",
         ),
-        (HEIGHTS, {"classify": "plot"}, "column for `plot`"),
-        (STANDS.assign(mean_height_m=1.1 * STANDS["dominant_height_m"]), {}, "swapped"),
-        (STANDS.assign(density_trees_ha=STANDS["density_trees_ha"] // 25), {}, "per plot"),
+        (HEIGHTS, {"classify": "plot"}, "level_needed"),
+        (STANDS.assign(mean_height_m=1.1 * STANDS["dominant_height_m"]), {}, "height_ratio"),
+        (STANDS.assign(density_trees_ha=STANDS["density_trees_ha"] // 25), {}, "stocking"),
     ],
 )
-def test_bad_input_names_its_cause(file, settings, message):
-    with pytest.raises(InputError, match=message):
+def test_bad_input_names_its_cause(file, settings, code):
+    with pytest.raises(RefusalError) as raised:
         site.analyze(file, **settings)
+    assert raised.value.code == code
+
+
+@pytest.mark.parametrize(
+    ("file", "settings", "code", "name", "values"),
+    [
+        (HEIGHTS.query("age_months < 65"), {}, "which_index_age", "index_age_months", {"months": 72}),
+        (HEIGHTS.drop(columns="age_months"), {}, "which_form", "age", {}),
+        (HEIGHTS, {"index_age_months": 7}, "index_age_in_years", "index_age_months", {"if_years": 84}),
+    ],
+)
+def test_what_the_file_leaves_open_is_asked(file, settings, code, name, values):
+    (question,) = questions_about(file, **settings)
+    assert (question.code, question.name) == (code, name)
+    assert question.values.items() >= values.items()
+
+
+def test_a_column_of_site_indices_is_not_taken_for_the_site():
+    site_index_m = HEIGHTS["dominant_height_m"] * np.exp(-29 * (1 / 72 - 1 / HEIGHTS["age_months"]))
+    result = site.analyze(HEIGHTS.assign(site_index_m=site_index_m.round(1)), models="schumacher")
+    assert result.data.unused == ("site_index_m",)
+
+
+def test_too_few_class_limits_are_refused():
+    with pytest.raises(InputError, match="3 classes need 2"):
+        site.analyze(HEIGHTS, class_limits_m="27,5")
 
 
 def test_a_slipped_age_is_left_out_and_a_seedling_is_kept():
@@ -120,7 +170,8 @@ def test_a_slipped_age_is_left_out_and_a_seedling_is_kept():
     result = site.analyze(file, models="chapman_richards")
 
     assert list(result.data.excluded["row"]) == [len(file)]
-    assert f"no later measurement: row {len(file) + 1}" in " ".join(finding.text for finding in result.data.findings)
+    assert rows_of(result, "slip") == [(len(file),)]
+    assert rows_of(result, "too_young") == [(len(file) + 1,)]
 
 
 @pytest.mark.parametrize(
@@ -144,13 +195,23 @@ def test_numbers_as_people_type_them(name, text, classes, numbers):
 def test_ages_that_may_be_years_are_asked_about(visits):
     plots = pd.DataFrame([(n, 20 + 3 * n + later) for n in range(20) for later in visits], columns=["plot", "age"])
     plots["hdom"] = (35 + plots["plot"] % 4) * np.exp(-25 / plots["age"])
-    with pytest.raises(InputError, match="unit of `age`"):
-        site.analyze(plots)
+    (question,) = questions_about(plots)
+    assert (question.code, question.name) == ("months_or_years", "age")
+    assert [choice.value for choice in question.choices] == ["age:months", "age:years"]
 
     result = site.analyze(plots, {"age": "age:years"}, index_age_months=600, models="schumacher")
     assert result.classes["site_index_m"].mean() == pytest.approx(36.5 * np.exp(-25 / 50), rel=0.02)
 
 
-def test_yearly_visits_show_that_whole_ages_are_months():
-    file = HEIGHTS.round({"age_months": 0}).rename(columns={"age_months": "age"})
+def test_ages_in_steps_of_twelve_are_asked_about_too():
+    file = HEIGHTS.round({"age_months": 0})
+    unnamed = file.rename(columns={"age_months": "age"})
+    assert [question.code for question in questions_about(unnamed)] == ["months_or_years"]
+
+    answered = site.analyze(unnamed, {"age": "age:months"}, models="schumacher")
+    pd.testing.assert_frame_equal(answered.classes, site.analyze(file, models="schumacher").classes)
+
+
+def test_dates_show_that_ages_are_months():
+    file = HEIGHTS.assign(date=2010 + HEIGHTS["age_months"] / 12).rename(columns={"age_months": "age"})
     assert site.analyze(file, models="schumacher").data.columns["age"][0].unit == "months"

@@ -6,10 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from forest_core import InputError
+from forest_core.tables.answers import FileOptions
 from forest_core.tables.dates import parse_dates
 from forest_core.tables.numbers import parse_numbers
-from forest_core.tables.options import FileOptions
 from forest_core.tables.reading import read_table
 
 
@@ -51,8 +50,10 @@ def test_the_rest_of_the_file_or_the_user_settles_a_doubtful_mark():
     assert read_table(b"n;dbh\n1.250;12,5\n980;14\n").numbers("n").values[0] == 1250
     assert read_table(b"n;dbh\n1.250;12.5\n980;14\n").numbers("n").values[0] == 1.25
     doubtful = b"n;dbh\n980;14\n1.250;12\n"
-    with pytest.raises(InputError, match=r"“n”, row 3: “1\.250” .* Set `decimal`"):
-        read_table(doubtful).numbers("n")
+    question = read_table(doubtful).numbers("n").question
+    assert (question.code, question.name, question.rows) == ("which_decimal_mark", "decimal", (3,))
+    assert question.values == {"header": "n", "cell": "1.250"}
+    assert read_table(doubtful, FileOptions(decimal="comma")).numbers("n").question is None
     assert read_table(doubtful, FileOptions(decimal="comma")).numbers("n").values[1] == 1250
 
 
@@ -83,7 +84,21 @@ def test_years_blanks_and_impossible_dates():
 
 
 def test_the_order_of_day_and_month_is_a_question_where_it_cannot_be_told():
-    with pytest.raises(InputError, match=r"row 3: .* “01/02/2024” .* Set `date_order`"):
-        parse_dates(column("05/05/2024", "01/02/2024"), None)
+    question = parse_dates(column("05/05/2024", "01/02/2024"), None).question
+    assert (question.code, question.name, question.rows) == ("which_date_order", "date_order", (3,))
+    assert question.values["cell"] == "01/02/2024"
+    assert parse_dates(column("01/02/2024"), "month_first").question is None
+    assert parse_dates(column("01/02/2024", "13/02/2024"), None).question is None
     assert parse_dates(column("01/02/2024"), "month_first").values[0] == years(date(2024, 1, 2))
     assert parse_dates(column("01/02/2024", "13/02/2024"), None).values[0] == years(date(2024, 2, 1))
+
+
+@pytest.mark.parametrize("text", ["03/2020", "3/2020", "2020-03", "mar/2020", "março de 2020"])
+def test_a_month_with_no_day_is_its_middle(text):
+    parsed = parse_dates(column(text), None)
+    assert (parsed.values[0], parsed.question) == (years(date(2020, 3, 15)), None)
+
+
+def test_a_year_of_two_digits_is_never_in_the_future():
+    parsed = parse_dates(column("18/09/65", "18/09/05"), None)
+    assert list(parsed.values) == [years(date(1965, 9, 18)), years(date(2005, 9, 18))]
