@@ -7,9 +7,11 @@ import pytest
 from forest_core.analysis.catalog import CATALOG
 from forest_core.analysis.settings import Settings
 from forest_core.cli import main
+from forest_core.tables.answers import AUTOMATIC, Answers
+from forest_core.tables.roles import ROLES
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 EXAMPLE = re.compile(r"```(python|sh)\n(.*?)```", re.DOTALL)
 
 
@@ -34,8 +36,25 @@ def test_links_lead_somewhere():
             )
 
 
+def absent_from(pages, names):
+    manual = "".join((ROOT / "docs" / f"{page}.md").read_text("utf-8") for page in pages)
+    return [name for name in names if f"`{name}`" not in manual]
+
+
 @pytest.mark.parametrize("key", CATALOG)
 def test_every_setting_is_in_the_manual(key):
-    manual = "".join((ROOT / "docs" / name).read_text("utf-8") for name in (f"{key}.md", "inventory.md"))
     own = CATALOG[key].load().settings.model_fields.keys() - Settings.model_fields.keys()
-    assert [name for name in own if f"`{name}`" not in manual] == []
+    assert absent_from([key, "inventory"], own) == []
+    assert absent_from(["command-line"], Settings.model_fields) == []
+
+
+@pytest.mark.parametrize("key", CATALOG)
+def test_every_answer_is_in_the_manual_with_its_choices(key):
+    answers = CATALOG[key].load().answers
+    choices = [choice for name in answers for choice in Answers.choices_of(name) if choice != AUTOMATIC]
+    assert absent_from([key, "input-files"], [*answers, *choices]) == []
+
+
+def test_every_role_is_in_the_manual_with_its_units():
+    units = [unit for role in ROLES.values() for unit in role.units]
+    assert absent_from(["input-files"], [*ROLES, *units]) == []
