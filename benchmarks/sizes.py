@@ -21,12 +21,15 @@ PAPER_SIZES: dict[str, tuple[Callable[..., pd.DataFrame], int]] = {
 }
 REAL_FILES = {
     "site/manejo_ifc.csv": "",
-    "site/forestmangr_exfm14.csv": "",
+    "site/forestmangr_exfm14.csv": "--column age=age:months",
     "volume/forestmangr_exfm19.csv": "",
     "volume/lmfor_treevol.csv": "",
     "taper/forestmangr_exfm7.csv": "",
-    "increment/fia_ri_tree.csv": "--set dead_codes=2 --set removed_codes=0",
-    "increment/hauersteig_long_mm.csv": "--column dbh=dbh:mm --set plot_area_m2=2500",
+    "increment/fia_ri_tree.csv": "",
+    "increment/hauersteig_long_mm.csv": (
+        "--column dbh=dbh:mm --column dbh=dbh2:mm --set dbh_columns=readings --set ignore=obs "
+        "--set plot_area_m2=2500 --set missing_trees=removed --set partial_censuses=skip"
+    ),
     "breeding/breedR_douglas.csv": "--column trait=C13",
 }
 

@@ -8,36 +8,62 @@ from forest_core import InputError, breeding
 from forest_core.breeding.example import simulate_progeny_trial
 from forest_core.export.bundle import result_files
 from forest_core.figures.breeding import report_charts
-from tests.breeding.trials import measured_trial, parameters, quick, rows_of, trial
+from forest_core.findings import RefusalError
+from tests.breeding.trials import measured_trial, parameters, question_of, quick, rows_of, trial
+
+
+@pytest.mark.parametrize(
+    ("trees", "code", "values", "causes"),
+    [
+        (trial(blocks=1), "one_block", {"name": "0"}, []),
+        (trial(families=1), "one_family", {"name": "F0"}, []),
+        (trial().assign(father="P1"), "too_few", {"found": 0}, ["known_father"]),
+        (trial().head(2), "too_few", {"needed": 4, "found": 2}, []),
+    ],
+)
+def test_refusals_name_the_cause(trees, code, values, causes):
+    with pytest.raises(RefusalError) as raised:
+        breeding.analyze(trees)
+    assert raised.value.code == code
+    assert {name: raised.value.finding.values[name] for name in values} == values
+    assert [cause.code for cause in raised.value.causes] == causes
 
 
 @pytest.mark.parametrize(
     ("trees", "message"),
     [
-        (trial(blocks=1), "only one block, “0”"),
-        (trial(families=1), "only one family, “F0”"),
         (trial().assign(trait=5.0), "same value for every tree"),
+        (trial().assign(trait=0), "same value for every tree"),
         (trial().assign(block=lambda trees: trees["family"]), "cannot be told from"),
         (trial().assign(provenance=lambda trees: trees["family"]), "cannot be told from blocks or provenances"),
         (trial(blocks=1).assign(block=lambda trees: trees["family"].str.len()), "must share two blocks"),
-        (trial().assign(father="P1"), "no half-sib"),
-        (trial().assign(status=["A", "D"] * 120), "Set `dead_codes`"),
-        (trial().assign(trait=0), "same value for every tree"),
-        (trial().drop(columns="trait"), "No column was found for Traits"),
-        (trial().head(2), "at least 4 trees"),
     ],
 )
-def test_refusals_name_the_cause(trees, message):
+def test_a_trait_that_cannot_be_fitted_says_why(trees, message):
     with pytest.raises(InputError, match=message):
-        breeding.analyze(trees)
+        breeding.analyze(trees, trait_zeros="measured", repeated_rows="keep")
 
 
-@pytest.mark.parametrize("mark", [{"trait": 0}, {"trait": np.nan}, {"status": "M"}])
-def test_dead_trees_are_listed_and_count_against_survival(mark):
+@pytest.mark.parametrize(
+    ("trees", "code", "name"),
+    [
+        (trial().assign(status=["A", "D"] * 120), "which_codes", "dead_codes"),
+        (trial().drop(columns="trait"), "which_form", "trait"),
+    ],
+)
+def test_what_the_book_leaves_open_is_asked(trees, code, name):
+    question = question_of(trees)
+    assert (question.code, question.name) == (code, name)
+
+
+@pytest.mark.parametrize(
+    ("mark", "answers"), [({"trait": 0}, {"trait_zeros": "dead"}), ({"trait": np.nan}, {}), ({"status": "M"}, {})]
+)
+def test_dead_trees_are_listed_and_count_against_survival(mark, answers):
     trees = trial().assign(status="ok")
     dead = (trees["family"] == "F3") & (trees["tree"] == 0)
     marked = trees.assign(**{name: trees[name].mask(dead, value) for name, value in mark.items()})
-    result = breeding.analyze(marked, dead_codes="M")
+    result = breeding.analyze(marked, dead_codes="M", **answers)
     survival = result.tables["families"].set_index("family")["survival_percent"]
 
     assert set(result.tables["excluded_rows"]["row"]) == rows_of(trees, dead)
@@ -45,28 +71,28 @@ def test_dead_trees_are_listed_and_count_against_survival(mark):
     pd.testing.assert_series_equal(parameters(result), parameters(breeding.analyze(trees[~dead], dead_codes="none")))
 
 
-def test_zeros_of_a_score_are_measurements():
+def test_zeros_of_a_trait_are_asked_about():
     trees = trial().assign(trait=lambda trees: (trees["trait"] - 20).clip(0, 3).round())
-    assert breeding.analyze(trees).tables["excluded_rows"].empty
-    assert len(breeding.analyze(trees, trait_zeros="dead").tables["excluded_rows"]) == (trees["trait"] == 0).sum()
+    question, zeros = question_of(trees), rows_of(trees, trees["trait"] == 0)
+
+    assert (question.code, question.name, set(question.rows)) == ("zero_traits", "trait_zeros", zeros)
+    assert breeding.analyze(trees, trait_zeros="measured").tables["excluded_rows"].empty
+    assert set(breeding.analyze(trees, trait_zeros="dead").tables["excluded_rows"]["row"]) == zeros
 
 
 def test_a_dead_trees_zero_is_no_score():
     trees = trial().assign(forks=[0, 1, 2, 1] * 60)
     trees.loc[:4, ["trait", "forks"]] = 0
-    assert list(breeding.analyze(trees, {"trait": ["trait", "forks"]}).tables["excluded_rows"]["row"]) == [
-        2,
-        3,
-        4,
-        5,
-        6,
-    ]
+    result = breeding.analyze(trees, {"trait": ["trait", "forks"]}, trait_zeros="dead", true_zeros="forks")
+
+    assert list(result.tables["excluded_rows"]["row"]) == [2, 3, 4, 5, 6]
+    assert len(result.analyses["forks"].genetics.trees) == 235
 
 
 def test_a_block_that_was_not_measured_is_not_dead():
     trees = trial()
     result = breeding.analyze(trees.assign(trait=trees["trait"].mask(trees["block"] == 3)))
-    assert set(result.tables["excluded_rows"]["reason"]) == {"nothing was measured in its block"}
+    assert set(result.tables["excluded_rows"]["code"]) == {"unmeasured_block"}
     assert set(result.tables["families"]["survival_percent"]) == {100}
 
 
@@ -88,7 +114,10 @@ def test_ages_as_rows_equal_ages_as_columns():
     trees = simulate_progeny_trial(20, 4, 3).drop(columns="height_m")
     wide = trees.pivot(index=["block", "family", "tree"], columns="age_years", values="dbh_cm").add_prefix("at")
     trees["age_years"] += 0.05 * (trees["block"] == 2)  # the crew came a little later
-    long, across = breeding.analyze(trees), breeding.analyze(wide.reset_index(), {"trait": ["at6", "at3"]})
+    long, across = (
+        breeding.analyze(trees),
+        breeding.analyze(wide.reset_index(), {"trait": ["at6", "at3"]}, trait_zeros="dead"),
+    )
 
     assert list(long.analyses) == ["dbh_cm_at_72_months", "dbh_cm_at_36_months"]
     for column in ("blup", "survival_percent"):
@@ -141,7 +170,12 @@ def test_sites_of_unlike_spread_are_pointed_out():
 def test_a_code_for_no_value_is_no_measurement(code):
     trees = trial()
     coded = trees.index % 12 == 0
-    result = breeding.analyze(trees.assign(trait=trees["trait"].mask(coded, code)))
+    book = trees.assign(trait=trees["trait"].mask(coded, code))
+    question = question_of(book)
+    result = breeding.analyze(book, missing_values=question.suggested.value)
+
+    assert (question.code, question.name, question.values["numbers"]) == ("odd_numbers", "missing_values", (str(code),))
+    assert set(question.rows) == rows_of(trees, coded)
     assert set(result.tables["excluded_rows"]["row"]) == rows_of(trees, coded)
 
 
@@ -151,13 +185,16 @@ def test_real_values_that_look_like_codes_are_kept(levels):
     assert breeding.analyze(trees, trait_zeros="measured").tables["excluded_rows"].empty
 
 
-def test_zeros_beside_a_dbh_are_read_site_by_site_and_can_be_overruled():
+def test_zeros_beside_a_dbh_are_asked_about():
     alive = measured_trial(10).query("dbh_cm > 0")
     trees = pd.concat([alive.assign(site="a"), alive.assign(site="b")], ignore_index=True)
     few, most = trees.index < 3, (trees["site"] == "b") & (trees["tree"] > 1)
     trees = trees.assign(height_m=trees["height_m"].mask(few | most, 0)).eval("volume = dbh_cm**2 * height_m / 3e4")
 
-    for reading, dead in (("automatic", few), ("dead", few | most), ("unmeasured", few & most)):
+    question = question_of(trees)
+    assert (question.code, question.name) == ("zero_heights", "height_zeros")
+    assert set(question.rows) == rows_of(trees, few | most)
+    for reading, dead in (("dead", few | most), ("unmeasured", few & most)):
         assert set(quick(trees, height_zeros=reading).tables["excluded_rows"]["row"]) == rows_of(trees, dead)
 
 
@@ -182,8 +219,8 @@ def test_repeats_are_kept_at_one_age_and_dropped_among_remeasurements():
     once, twice = trial(), simulate_progeny_trial(20, 4, 3).query("dbh_cm > 0")
     kept, dropped = (quick(pd.concat([trees, trees.head(1)])) for trees in (once, twice))
 
-    assert "kept as separate trees" in kept.data.findings[0].text
-    assert list(dropped.tables["excluded_rows"]["reason"]) == ["an identical repeat of one tree at one age"]
+    assert [(finding.code, finding.rows) for finding in kept.data.findings] == [("repeated_tree", (2, 242))]
+    assert list(dropped.tables["excluded_rows"]["code"]) == ["identical_repeat"]
 
 
 def test_sites_that_share_no_family_lose_only_the_interaction():
@@ -212,8 +249,9 @@ def test_any_small_trial_gives_a_whole_result_or_a_refusal(seed, shape, survival
     trees = trees.assign(**{name: values for name, values in optional.items() if name in extras})
     trees["trait"] = (trees["trait"] > 21).astype(int) if "score" in extras else trees["trait"]
     method = "published" if "published" in extras else "recommended"
+    answers = {"trait_zeros": "measured", "height_zeros": "unmeasured", "repeated_rows": "keep"}
     try:
-        result = quick(trees, method=method, controls="F0" * ("control" in extras))
+        result = quick(trees, method=method, controls="F0" * ("control" in extras), **answers)
     except InputError:
         return
     assert len(result.data.rows) + len(result.data.excluded) == len(trees)

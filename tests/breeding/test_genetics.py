@@ -10,7 +10,7 @@ from forest_core.breeding import conclusions
 from forest_core.breeding.example import simulate_progeny_trial
 from forest_core.models.mixed.reml import RemlFit
 from tests.breeding.repeated_trials import TRUE_H2, averages
-from tests.breeding.trials import parameters, quick, select, trial
+from tests.breeding.trials import parameters, question_of, quick, select, trial
 
 
 def test_balanced_anova_follows_the_papers_formulas():
@@ -175,6 +175,17 @@ def test_clones_get_broad_sense_heritability_and_no_orchard():
 
     assert found["h2_individual"] == pytest.approx(found["family_variance"] / total)
     assert list(result.selection.gains.index) == ["replant", "replant_by_anova"]
+
+
+def test_genotypes_may_be_clones_or_families_and_are_asked_about():
+    trees = trial(variances=(0.2, 0, 0.1)).rename(columns={"family": "Genotype"})
+    question = question_of(trees, {"family": "Genotype"})
+    clones, half_sibs = (
+        parameters(breeding.analyze(trees, {"family": "Genotype"}, relationship=share)) for share in (1, 0.25)
+    )
+
+    assert (question.code, question.name) == ("families_or_clones", "relationship")
+    assert half_sibs["h2_individual"] == pytest.approx(4 * clones["h2_individual"])
 
 
 def test_impossible_heritability_is_pointed_out():

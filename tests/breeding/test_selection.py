@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from forest_core import InputError, breeding
 from forest_core.breeding.genetics.selection import effective_size
+from forest_core.findings import RefusalError
 from tests.breeding.trials import measured_trial, parameters, quick, trial
 
 
@@ -59,8 +60,9 @@ def test_controls_are_compared_but_never_estimated_or_selected():
     pd.testing.assert_series_equal(parameters(with_check), parameters(breeding.analyze(trees)))
     assert "Check" not in {*with_check.tables["families"]["family"], *with_check.tables["selected_trees"]["family"]}
     assert with_check.tables["controls"]["lead_over_trial"].item() == pytest.approx(3)
-    with pytest.raises(InputError, match="has no “Check”"):
+    with pytest.raises(RefusalError) as raised:
         breeding.analyze(trees, controls="Check")
+    assert (raised.value.code, raised.value.finding.values["name"]) == ("no_such_control", "Check")
 
 
 def test_family_labels_and_row_order_change_nothing():

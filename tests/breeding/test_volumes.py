@@ -64,12 +64,12 @@ def test_a_blocks_own_heights_never_reach_its_predictions():
     assert (after["predicted"] > before["predicted"])[~in_block].mean() > 0.9
 
 
-@pytest.mark.parametrize("unmeasured", [np.nan, 0])
-def test_volumes_without_a_height_are_filled_in_and_marked(unmeasured):
+@pytest.mark.parametrize(("unmeasured", "answers"), [(np.nan, {}), (0, {"height_zeros": "unmeasured"})])
+def test_volumes_without_a_height_are_filled_in_and_marked(unmeasured, answers):
     trees = measured_trial()
     lacking = (trees["tree"] > 1) & (trees["dbh_cm"] > 0)
     full = quick(trees, form_factor=0.5).breeding_values
-    result = quick(trees.assign(height_m=trees["height_m"].mask(lacking, unmeasured)), form_factor=0.5)
+    result = quick(trees.assign(height_m=trees["height_m"].mask(lacking, unmeasured)), form_factor=0.5, **answers)
     filled, alive = result.breeding_values, trees.query("dbh_cm > 0")
 
     assert list(full["own_value"]) == pytest.approx(
@@ -108,7 +108,7 @@ def test_heights_in_one_block_or_on_a_handful_of_trees():
     assert len(one_block.breeding_values) == len(trees)
     assert list(handful.analyses) == ["dbh_cm"]
     assert "leaderboard" not in handful.tables
-    assert "Too few trees" in handful.data.findings[-1].text
+    assert handful.data.findings[-1].code == "too_few_volumes"
 
 
 def test_side_by_side_matches_a_direct_calculation():

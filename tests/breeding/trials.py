@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+import pytest
 
 from forest_core import breeding
 from forest_core.breeding.example import simulate_progeny_trial
@@ -9,6 +10,7 @@ from forest_core.breeding.genetics.parameters import estimate_genetics
 from forest_core.breeding.genetics.selection import Selection
 from forest_core.breeding.settings import BreedingSettings
 from forest_core.breeding.traits import Trait
+from forest_core.findings import OpenQuestionsError
 
 
 def trial(seed=0, families=20, blocks=4, trees=3, sites=1, variances=(0.12, 0.0, 0.1), survival=1.0):
@@ -32,6 +34,13 @@ def measured_trial(families=20, blocks=5, seed=3, age_years=6):
 
 def quick(trees, columns=None, **settings):
     return breeding.analyze(trees, columns, **{"models": "ln_ln,quadratic", **settings})
+
+
+def question_of(trees, columns=None, **settings):
+    with pytest.raises(OpenQuestionsError) as raised:
+        quick(trees, columns, **settings)
+    (question,) = raised.value.questions
+    return question
 
 
 def select(trees, **settings):

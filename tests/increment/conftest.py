@@ -2,27 +2,42 @@ import pandas as pd
 import pytest
 
 from forest_core import increment
+from forest_core.analysis.files import Seen
+from forest_core.findings import OpenQuestionsError
 from forest_core.increment.analysis import ANALYSIS
 from forest_core.increment.example import simulate_remeasured_plots
-from forest_core.tables.options import FileOptions
 
 
 @pytest.fixture(scope="session")
 def census_of():
     """The checks alone, with no fit."""
 
-    def take(frame, columns=None, **settings):
-        intake = ANALYSIS.intake
-        raw = intake.read(frame, FileOptions())
-        return ANALYSIS.prepare(intake.check(raw, intake.columns(raw, columns)), ANALYSIS.parse_settings(settings))
+    def take(frame, columns=None, **values):
+        settings, answers, _ = ANALYSIS.parse(values)
+        file, given = ANALYSIS.file, columns or {}
+        raw = file.read(frame, answers.file_options)
+        table = file.check(raw, file.columns(raw, given, answers, Seen()), given, answers, Seen())
+        return ANALYSIS.prepare(table, settings).settled()
 
     return take
 
 
 @pytest.fixture(scope="session")
+def questions_of(census_of):
+    def ask(frame, columns=None, **values):
+        with pytest.raises(OpenQuestionsError) as raised:
+            census_of(frame, columns, **values)
+        return raised.value.questions
+
+    return ask
+
+
+@pytest.fixture(scope="session")
 def as_long():
+    """A tree that died has no second row, and no code."""
+
     def melt(wide):
-        labels = wide.drop(columns=["dbh_cm", "dbh_end_cm", "interval_years"])
+        labels = wide.drop(columns=["dbh_cm", "dbh_end_cm", "interval_years", "status"], errors="ignore")
         visits = [
             labels.assign(year=2003, dbh_cm=wide["dbh_cm"]),
             labels.assign(year=2003 + wide["interval_years"], dbh_cm=wide["dbh_end_cm"]),

@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from forest_core import InputError
+from forest_core.findings import RefusalError
 from forest_core.increment.competition import with_competition
 from forest_core.increment.example import simulate_remeasured_plots
 
@@ -23,6 +24,7 @@ HAND_PLOT = pd.DataFrame(
     columns=["tree", "species", "dbh_cm", "dbh_end_cm", "status"],
 ).assign(plot="hand", plot_area_m2=500, interval_years=5)
 CODES = {"dead_codes": "dead", "removed_codes": "cut"}
+SKIP = {"partial_censuses": "skip"}
 
 
 def fates(census):
@@ -30,7 +32,11 @@ def fates(census):
 
 
 def reasons(census):
-    return dict(zip(census.excluded["row"], census.excluded["reason"], strict=True))
+    return dict(zip(census.excluded["row"], census.excluded["code"], strict=True))
+
+
+def asked(questions):
+    return [(question.code, question.name) for question in questions]
 
 
 def yearly(trees=12, years=(2000, 2002, 2004, 2006)):
@@ -56,10 +62,10 @@ def test_plot_worked_out_by_hand(census_of, plots):
     assert list(hand["species_diversity"]) == pytest.approx([shannon(2600, 944)] * 4)
     assert list(hand["size_diversity"]) == pytest.approx([shannon(1600, 900, 800, 244)] * 4)
     assert fates(census) == {
-        "Survivors": 4 + len(plots.dropna()),
-        "Deaths": 1 + plots["dbh_end_cm"].isna().sum(),
-        "Harvested or out of sample": 1,
-        "Recruits": 1 + plots["dbh_cm"].isna().sum(),
+        "survivor": 4 + len(plots.dropna()),
+        "death": 1 + plots["dbh_end_cm"].isna().sum(),
+        "removal": 1,
+        "recruit": 1 + plots["dbh_cm"].isna().sum(),
     }
 
 
@@ -77,34 +83,32 @@ def test_bal_is_the_sum_over_thicker_neighbours(rows):
 def test_long_and_wide_give_the_same_trees_in_any_order(census_of, as_long, seed):
     wide = simulate_remeasured_plots(4, seed)
     long = as_long(wide).sample(frac=1, random_state=seed)
-    first, second = census_of(wide, min_dbh_cm=10), census_of(long, min_dbh_cm=10)
+    first, second = census_of(wide, min_dbh_cm=10), census_of(long, min_dbh_cm=10, missing_trees="dead")
     columns = ["plot", "tree", "dbh_cm", "increment_cm_year", "bal_m2_ha", "size_diversity", "fate", "at_risk"]
 
     pd.testing.assert_frame_equal(
         first.starts[columns].reset_index(drop=True), second.starts[columns].reset_index(drop=True)
     )
     assert list(first.standing["dbh_cm"]) == list(second.standing["dbh_cm"])
-    assert all(fates(first)[fate] == fates(second)[fate] for fate in ("Survivors", "Deaths", "Recruits"))
+    assert all(fates(first)[fate] == fates(second)[fate] for fate in ("survivor", "death", "recruit"))
     for census, file in [(first, wide), (second, long)]:
-        assert census.reconciliation["rows"].sum() == len(census.rows) + len(census.excluded) == len(file)
+        assert census.reconciliation["rows"].sum() == len(file)
+        assert {*census.rows["row"], *census.excluded["row"]} == set(range(2, len(file) + 2))
 
 
 def test_gross_errors_are_listed_but_still_compete(census_of, plots):
     hand = HAND_PLOT.assign(dbh_end_cm=[142, None, "x", 12, 13, 11, None])
     census = census_of(pd.concat([hand, plots]), **CODES)
 
-    assert [reasons(census)[row].split(" by")[0] for row in (2, 4, 5)] == [
-        "it grows",
-        "alive, but with no DBH at the end",
-        "it shrinks",
-    ]
+    assert [reasons(census)[row] for row in (2, 4, 5)] == ["leaps", "no_dbh_at_end", "shrinks"]
     assert census.survivors.query("plot == 'hand'")["bal_m2_ha"].item() == pytest.approx(pi / 2000 * 3444)
 
 
 def test_renumbered_trees_are_refused(census_of, as_long, plots):
     long = as_long(plots)
-    with pytest.raises(InputError, match="renumbered"):
-        census_of(long.assign(tree=long.groupby(["plot", "year"]).cumcount() + 1))
+    with pytest.raises(RefusalError) as raised:
+        census_of(long.assign(tree=long.groupby(["plot", "year"]).cumcount() + 1), missing_trees="dead")
+    assert raised.value.code == "renumbered"
 
 
 def test_fast_young_trees_are_not_cut_off(census_of):
@@ -119,24 +123,33 @@ def test_overlooked_tree_competes_and_grows_across_the_gap(census_of):
 
     assert list(census.starts["bal_m2_ha"]) == pytest.approx(list(complete.starts["bal_m2_ha"]))
     assert list(census.survivors.query("tree == '12'")["interval_years"]) == [4, 2]
-    assert fates(census)["Deaths"] == 0
+    assert fates(census)["death"] == 0
 
 
-@pytest.mark.parametrize("year", [2000, 2002, 2006])
-def test_partial_census_is_skipped(census_of, year):
-    census = census_of(yearly().query("year != @year or tree == 2"))
+@pytest.mark.parametrize(("year", "answers"), [(2000, SKIP), (2002, {}), (2006, SKIP)])
+def test_partial_census_is_skipped(census_of, year, answers):
+    census = census_of(yearly().query("year != @year or tree == 2"), **answers)
 
-    assert [reason[:16] for reason in reasons(census).values()] == ["a partial census"]
-    assert fates(census) | {"Excluded": 0} == dict.fromkeys(fates(census), 0) | {"Survivors": 24}
+    assert list(reasons(census).values()) == ["partial_census"]
+    assert fates(census) | {"excluded": 0} == dict.fromkeys(fates(census), 0) | {"survivor": 24}
+
+
+@pytest.mark.parametrize(("year", "row", "fate"), [(2000, 2, "recruit"), (2006, 38, "death")])
+def test_first_or_last_visit_with_few_trees_is_asked_about(census_of, questions_of, year, row, fate):
+    trees = yearly().query("year != @year or tree == 2")
+    (question,) = questions_of(trees, missing_trees="dead")
+
+    assert (question.code, question.name, question.rows) == ("few_trees_at_a_visit", "partial_censuses", (row,))
+    assert fates(census_of(trees, missing_trees="dead", partial_censuses="keep"))[fate] == 11
 
 
 def test_repeats_do_not_kill_a_tree(census_of):
     trees = yearly()
     census = census_of(pd.concat([trees, trees.head(1), trees.tail(1).assign(dbh_cm=30)]))
 
-    assert sorted(reason[:11] for reason in reasons(census).values()).count("conflicting") == 2
-    assert fates(census)["Deaths"] == 0
-    assert fates(census)["Survivors"] == 35
+    assert list(reasons(census).values()).count("conflicting_repeat") == 2
+    assert fates(census)["death"] == 0
+    assert fates(census)["survivor"] == 35
 
 
 def test_census_that_takes_weeks_is_one_visit(census_of):
@@ -158,34 +171,54 @@ def test_periods_stacked_in_a_wide_file_do_not_shade_each_other(census_of):
 
 
 @pytest.mark.parametrize(
-    "crosswise",
+    ("crosswise", "mean_share"),
     [
-        lambda t: t.assign(dbh2=t["dbh_cm"] + 0.1),
-        lambda t: t.assign(dbh2=t["dbh_cm"] * 0.96),
-        lambda t: t.assign(dbh2=t["dbh_cm"] + 0.1, interval=2),
-        lambda t: t.assign(dbh2=(t["dbh_cm"] + 0.1).where(t["year"] == 2006)),
-        lambda t: t.assign(dbh2=10 * t["dbh_cm"] + 1),
+        (lambda t: t.assign(dbh2=t["dbh_cm"] + 0.1), 1),
+        (lambda t: t.assign(dbh2=t["dbh_cm"] * 0.96), 0.98),
+        (lambda t: t.assign(dbh2=t["dbh_cm"] + 0.1, interval=2), 1),
+        (lambda t: t.assign(dbh2=t["dbh_cm"].where(t["year"] == 2006)), 1),
+        (lambda t: t.assign(dbh2_mm=10 * t["dbh_cm"] + 1), 1),
     ],
 )
-def test_crosswise_second_diameter_is_not_growth(census_of, crosswise):
-    census = census_of(crosswise(yearly()), interval_years=2)
+def test_crosswise_second_diameter_is_asked_about_and_averaged(census_of, questions_of, crosswise, mean_share):
+    trees = crosswise(yearly())
+    assert asked(questions_of(trees, interval_years=2)) == [("several_dbhs", "dbh_columns")]
+
+    census = census_of(trees, interval_years=2, dbh_columns="readings")
     assert list(census.survivors["increment_cm_year"]) == pytest.approx(
-        [n / 20 for n in census.survivors["tree"].map(int)]
+        [mean_share * n / 20 for n in census.survivors["tree"].map(int)]
     )
     assert len(census.survivors) == 36
 
 
-def test_thinned_plots_are_told_from_deaths(census_of, as_long, plots):
-    plots = plots.assign(interval_years=5)
-    thinned = plots["plot"] <= 4
-    plots.loc[thinned & (plots["tree"] % 2 == 0), "dbh_end_cm"] = np.nan
-    missing = plots["dbh_cm"].notna() & plots["dbh_end_cm"].isna()
+def test_second_diameter_ten_times_the_first_is_asked_for_its_unit(questions_of):
+    trees = yearly().eval("dbh2 = 10 * dbh_cm + 1")
+    assert asked(questions_of(trees, dbh_columns="readings")) == [("which_unit", "dbh")]
 
-    for census in (census_of(plots), census_of(as_long(plots))):
-        assert fates(census)["Deaths"] == (missing & ~thinned).sum()
-        assert fates(census)["Harvested or out of sample"] == (missing & thinned).sum()
-        assert set(census.starts.query("at_risk")["plot"].map(int)) == set(range(5, 13))
-    assert fates(census_of(plots, missing_trees="dead"))["Deaths"] == missing.sum()
+
+@pytest.mark.parametrize("is_long", [False, True])
+def test_trees_missing_without_a_code_are_asked_about(census_of, questions_of, as_long, plots, is_long):
+    plots = plots.drop(columns="status")
+    plots.loc[(plots["plot"] <= 4) & (plots["tree"] % 3 == 0), "dbh_end_cm"] = np.nan
+    missing = (plots["dbh_cm"].notna() & plots["dbh_end_cm"].isna()).sum()
+    file = as_long(plots) if is_long else plots.dropna(subset=["dbh_cm", "dbh_end_cm"], how="all")
+    (question,) = questions_of(file)
+    died, felled = (census_of(file, missing_trees=answer) for answer in ("dead", "removed"))
+
+    assert (question.code, question.name, len(question.rows)) == ("missing_trees", "missing_trees", missing)
+    assert (fates(died)["death"], fates(died)["removal"]) == (missing, 0)
+    assert (fates(felled)["death"], fates(felled)["removal"]) == (0, missing)
+    assert died.starts["at_risk"].all()
+    assert not felled.starts["at_risk"].any()
+
+
+def test_thinned_trees_are_told_from_coded_deaths(census_of, plots):
+    dead = plots["status"] == "dead"
+    thinned = (plots["plot"] <= 4) & (plots["tree"] % 2 == 0) & plots["dbh_cm"].notna() & ~dead
+    census = census_of(plots.assign(dbh_end_cm=plots["dbh_end_cm"].mask(thinned)), missing_trees="removed")
+
+    assert (fates(census)["death"], fates(census)["removal"]) == (dead.sum(), thinned.sum())
+    assert set(census.starts.query("not at_risk")["row"]) == set(plots.index[thinned] + 2)
 
 
 def test_fia_plot_stands_once_however_often_it_was_remeasured(census_of):
@@ -199,12 +232,14 @@ def test_fia_plot_stands_once_however_often_it_was_remeasured(census_of):
 
 
 def test_unvisited_plot_has_no_deaths_and_felled_trees_can_be_told(census_of, plots):
+    plots = plots.drop(columns="status")
     plots.loc[plots["plot"] == 1, "dbh_end_cm"] = np.nan
     missing = plots.query("plot > 1")["dbh_end_cm"].isna().sum()
+    census = census_of(plots, missing_trees="dead")
 
-    assert fates(census_of(plots))["Deaths"] == missing
-    assert fates(census_of(plots, missing_trees="removed"))["Harvested or out of sample"] == missing
-    assert "1" not in set(census_of(plots).standing["plot"])
+    assert fates(census)["death"] == missing
+    assert fates(census_of(plots, missing_trees="removed"))["removal"] == missing
+    assert "1" not in set(census.standing["plot"])
 
 
 def test_blank_expansion_comes_from_a_tree_of_like_size(census_of, plots):
@@ -212,7 +247,7 @@ def test_blank_expansion_comes_from_a_tree_of_like_size(census_of, plots):
     census = census_of(pd.concat([hand, plots.assign(expansion=10)]).drop(columns="plot_area_m2"), **CODES)
 
     assert list(census.starts.query("plot == 'hand'")["expansion_trees_ha"]) == [5, 5, 5, 5, 50, 50]
-    assert any("blank in rows 3, 8" in finding.text for finding in census.findings)
+    assert [finding.rows for finding in census.findings if finding.code == "expansion_borrowed"] == [(3, 8)]
 
 
 def test_species_groups_can_be_edited(census_of, plots):
@@ -222,30 +257,45 @@ def test_species_groups_can_be_edited(census_of, plots):
 
 
 @pytest.mark.parametrize(
-    ("spoil", "chosen", "message"),
+    ("spoil", "code", "name"),
     [
-        (lambda t: t.drop(columns="plot_area_m2"), {}, "`plot_area_m2`"),
-        (lambda t: t.assign(plot_area_m2=None), {}, "`plot_area_m2`"),
-        (lambda t: t.drop(columns="interval_years"), {}, "`interval_years`"),
-        (lambda t: t.drop(columns="dbh_end_cm"), {}, "`dbh_end`"),
-        (lambda t: t.drop(columns="dbh_end_cm").assign(year=2020), {}, "`dbh_end`"),
-        (lambda t: t.assign(status="D"), {}, "`dead_codes`"),
-        (lambda t: t.assign(dbh_cm=t["dbh_end_cm"], dbh_end_cm=t["dbh_cm"]), {}, "swapped"),
+        (lambda t: t.drop(columns="plot_area_m2"), "no_plot_area", "plot_area_m2"),
+        (lambda t: t.assign(plot_area_m2=None), "no_plot_area", "plot_area_m2"),
+        (lambda t: t.drop(columns="interval_years"), "no_interval", "interval_years"),
+        (lambda t: t.drop(columns="dbh_end_cm"), "which_form", "dbh_end"),
+        (lambda t: t.assign(status="D"), "which_codes", "dead_codes"),
+    ],
+)
+def test_asks_for_what_the_file_lacks(questions_of, plots, spoil, code, name):
+    assert asked(questions_of(spoil(plots))) == [(code, name)]
+
+
+@pytest.mark.parametrize(
+    ("spoil", "chosen", "code"),
+    [
+        (lambda t: t.drop(columns="dbh_end_cm").assign(year=2020), {}, "no_remeasurement"),
+        (lambda t: t.dropna().rename(columns={"dbh_cm": "dbh_end_cm", "dbh_end_cm": "dbh_cm"}), {}, "growth_ratio"),
         (
             lambda t: t.assign(cap1=pi * t["dbh_cm"], dap2=pi * t["dbh_end_cm"]).drop(columns=["dbh_cm", "dbh_end_cm"]),
             {},
-            "units",
+            "growth_ratio",
         ),
-        (lambda t: t.assign(dbh_end_cm=t["dbh_cm"]), {}, "do not grow"),
-        (lambda t: t.assign(plot_area_m2=10), {}, "basal area"),
-        (lambda t: t.head(6), {}, "at least 10"),
-        (lambda t: t, {"min_dbh_cm": 300}, "thinner than 300"),
-        (lambda t: t, {"species_groups": "baobab"}, "baobab"),
+        (lambda t: t.assign(dbh_end_cm=t["dbh_cm"]), {}, "no_growth"),
+        (lambda t: t.assign(plot_area_m2=10), {}, "odd_basal_area"),
+        (lambda t: t.head(6), {}, "too_few"),
+        (lambda t: t, {"min_dbh_cm": 300}, "too_few"),
     ],
 )
-def test_asks_or_refuses(census_of, plots, spoil, chosen, message):
-    with pytest.raises(InputError, match=message):
+def test_refuses(census_of, plots, spoil, chosen, code):
+    with pytest.raises(RefusalError) as raised:
         census_of(spoil(plots), **chosen)
+    assert raised.value.code == code
+    assert ("too_thin" in [cause.code for cause in raised.value.causes]) == ("min_dbh_cm" in chosen)
+
+
+def test_group_of_an_absent_species_is_refused(census_of, plots):
+    with pytest.raises(InputError, match="baobab"):
+        census_of(plots, species_groups="baobab")
 
 
 def test_columns_beat_settings(census_of, plots):

@@ -15,6 +15,7 @@ from forest_core.increment.models.inputs import BAL, COMBINATIONS, HD, LN_DBH, I
 from forest_core.increment.models.linear import RESPONSE, Linear
 from forest_core.increment.models.per_group import best_combination
 from forest_core.increment.published import paper_scores
+from forest_core.increment.wording import input_label
 from forest_core.models.anfis.sugeno import Firing
 
 
@@ -51,17 +52,19 @@ def test_curves_fall_with_competition_as_simulated(result):
 def test_listed_rules_give_the_systems_own_predictions(result):
     system, trees = result.fuzzy_systems["Beech"], result.survivors.query("group == 'Beech'")
     rules, values = result.rules.query("group == 'Beech'"), system.learner.inputs(trees)
-    outputs = rules["intercept"].to_numpy()[:, None] + rules[[f"× {name}" for name in values]].to_numpy() @ values.T
+    slopes = rules[[f"× {input_label(name)}" for name in values]].to_numpy()
+    outputs = rules["intercept"].to_numpy()[:, None] + slopes @ values.T
     strengths = Firing(system.trained.memberships, system.learner.encoding.encode(values)).strengths
 
     assert (strengths * outputs.to_numpy()).sum(axis=0) == pytest.approx(system.learner.predict(trees))
     assert rules["weight_percent"].sum() == pytest.approx(100)
-    assert system.memberships().query("input == 'BAL'")["value"].max() == pytest.approx(trees["bal_m2_ha"].max())
+    assert system.memberships().query("input == 'bal'")["value"].max() == pytest.approx(trees["bal_m2_ha"].max())
 
 
 def test_long_and_wide_give_the_same_result(plots, as_long):
     plots = plots.assign(fold=plots["plot"] % 2)
-    wide, long = increment.analyze(plots), increment.analyze(as_long(plots).sample(frac=1, random_state=0))
+    wide = increment.analyze(plots)
+    long = increment.analyze(as_long(plots).sample(frac=1, random_state=0), missing_trees="dead")
     for table in ("comparison.leaderboard", "survival.coefficients", "projection.by_year", "rules"):
         pd.testing.assert_frame_equal(*map(attrgetter(table), (wide, long)))
 
@@ -81,7 +84,7 @@ def test_own_inputs_are_used_and_constant_ones_noted(plots):
 
     assert (result.comparison.scores["r2"] > 0.7).all()
     assert result.tables["coefficients"].set_index("parameter")["estimate"]["crown"] == pytest.approx(6 / 9, abs=0.05)
-    assert "Inputs left out because they do not vary: Species diversity, soil." in result.notes
+    assert list(result.available.constant) == ["hs", "input:soil"]
 
 
 def test_paper_scores_follow_its_formulas():
@@ -114,6 +117,8 @@ def test_as_published_with_sweeps(monkeypatch):
 def test_a_dozen_trees_still_get_an_answer(plots):
     result = increment.analyze(plots.dropna().head(12))
     assert set(result.comparison.failures) == {"network", "anfis"}
+    assert result.comparison.folds.unit_name == "trees"
     assert "these plots only" in " ".join(result.notes)
+    assert result.survival is None
     assert "deaths" in result.projection.notes[0]
     assert report_charts(result)

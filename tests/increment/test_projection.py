@@ -5,15 +5,16 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from forest_core import InputError, cli, increment
+from forest_core import cli, increment
+from forest_core.analysis import second_file
+from forest_core.analysis.files import Seen
 from forest_core.comparison.uncertainty import FittedRange
+from forest_core.findings import OpenQuestionsError, RefusalError
 from forest_core.increment.analysis import ANALYSIS
 from forest_core.increment.example import simulate_remeasured_plots, simulate_tree_list
 from forest_core.increment.models.survival import Survival
 from forest_core.increment.projection import projector
 from forest_core.increment.projection.simulation import GrowthModel, Stand
-from forest_core.increment.projection.tree_list import project_tree_list
-from forest_core.tables.options import FileOptions
 
 PAIR = pd.DataFrame({"visit": 0, "species": "oak", "group": "oak", "dbh_cm": [20.0, 10.0], "expansion_trees_ha": 100.0})
 ANYTHING = FittedRange({"dbh_cm": (0, 1000), "bal_m2_ha": (0, 1000)}, {})
@@ -24,10 +25,15 @@ class Shaded:
         return 1 - 0.1 * trees["bal_m2_ha"].to_numpy()
 
 
-def apply(result, trees, **choices):
-    intake = ANALYSIS.application.intake(result)
-    raw = intake.read(trees, FileOptions())
-    return project_tree_list(result.choose(**choices), intake.check(raw, intake.columns(raw)))
+def apply(result, trees, answers=None, **choices):
+    """Grows a list without a new fit. The `answers` are about the list alone."""
+    application, first, own = ANALYSIS.application, result.data, answers or {}
+    chosen, inherited = result.choose(**choices), second_file.inherited_answers(first, own)
+    with second_file.naming_the_second_file(first):
+        raw = application.file.read(trees, inherited.file_options)
+        columns = second_file.columns_after(first, application.file, raw, {}, inherited, Seen())
+        table = second_file.check_after(first, application.file, raw, columns, {}, own, Seen())
+        return application.apply(chosen, application.prepare(table, first, chosen.settings)).applied
 
 
 def test_competition_is_recomputed_each_year():
@@ -66,12 +72,16 @@ def test_plot_area_and_dead_codes_serve_the_list_unless_it_has_its_own(plots):
     fitted = increment.analyze(plots, models="mean", plot_area_m2=1000, dead_codes="D")
     trees = simulate_tree_list(1).drop(columns="plot_area_m2").head(12).assign(status=["D", "F", *"A" * 10])
 
-    shared, own = apply(fitted, trees), apply(fitted, trees, apply_plot_area_m2=500, apply_dead_codes="D,F")
+    with pytest.raises(OpenQuestionsError) as raised:
+        apply(fitted, trees)
+    (question,) = raised.value.questions
+    assert (question.code, question.name, question.rows) == ("new_codes", "apply_dead_codes", (3,))
+
+    shared = apply(fitted, trees.replace({"status": {"F": "A"}}))
+    own = apply(fitted, trees, {"plot_area_m2": 500, "dead_codes": "D,F"})
     assert list(shared.trees["expansion_trees_ha"]) == [10] * 11
-    assert any("count as living: “F”" in finding.text for finding in shared.data.findings)
+    assert "first_plot_area" in [finding.code for finding in shared.data.findings]
     assert list(own.trees["expansion_trees_ha"]) == [20] * 10
-    with pytest.raises(InputError, match="`apply_dead_codes`"):
-        apply(fitted, trees.assign(status=[1, 2] * 6))
 
 
 def test_inputs_beyond_the_data_are_held_and_marked():
@@ -104,7 +114,9 @@ def test_survival_recovers_annual_rates_from_unequal_periods():
 def test_projection_of_the_first_census_meets_the_second():
     plots = simulate_remeasured_plots(60)
     first = plots.dropna(subset="dbh_cm")
-    projection = apply(increment.analyze(plots, models="linear"), first.drop(columns="dbh_end_cm"), projection_years=9)
+    projection = apply(
+        increment.analyze(plots, models="linear"), first.drop(columns=["dbh_end_cm", "status"]), projection_years=9
+    )
     end, alive = projection.by_year.iloc[-1], first["dbh_end_cm"].dropna()
 
     assert end["density_trees_ha"] == pytest.approx(10 * len(alive) / 60, rel=0.005)
@@ -125,7 +137,7 @@ def test_own_plots_start_from_the_last_census_and_follow_the_choices(result):
 def test_tree_list_leaves_out_the_dead_and_earlier_visits_and_marks_new_species(result):
     trees = simulate_tree_list(2).assign(status="ok", year=2020)
     trees.loc[0, "status"], trees.loc[1, "species"] = "x", "Baobab"
-    tables = apply(result, pd.concat([trees, trees.assign(year=2010)]), apply_dead_codes="x").tables
+    tables = apply(result, pd.concat([trees, trees.assign(year=2010)]), {"dead_codes": "x"}).tables
 
     assert list(tables["projection"]["row"]) == list(range(3, len(trees) + 2))
     assert len(tables["excluded_rows"]) == len(trees) + 1
@@ -133,17 +145,30 @@ def test_tree_list_leaves_out_the_dead_and_earlier_visits_and_marks_new_species(
 
 
 @pytest.mark.parametrize(
-    ("spoil", "message"),
+    ("spoil", "code", "name"),
     [
-        (lambda t: t.drop(columns="plot_area_m2"), "`apply_plot_area_m2`"),
-        (lambda t: t.drop(columns="species"), "`species`"),
-        (lambda t: t.assign(species="Baobab"), "same names"),
-        (lambda t: t.assign(status="D"), "`apply_dead_codes`"),
+        (lambda t: t.drop(columns="plot_area_m2"), "no_plot_area", "apply_plot_area_m2"),
+        (lambda t: t.assign(status="D"), "new_codes", "apply_dead_codes"),
+        (lambda t: t.assign(status=1 + t["tree"] % 2), "new_codes", "apply_dead_codes"),
     ],
 )
-def test_tree_list_asks_for_what_it_lacks(result, spoil, message):
-    with pytest.raises(InputError, match=message):
+def test_tree_list_asks_for_what_it_lacks(result, spoil, code, name):
+    with pytest.raises(OpenQuestionsError) as raised:
         apply(result, spoil(simulate_tree_list(2)))
+    assert [(question.code, question.name) for question in raised.value.questions] == [(code, name)]
+
+
+@pytest.mark.parametrize(
+    ("spoil", "code"),
+    [
+        (lambda t: t.drop(columns="species"), "species_needed"),
+        (lambda t: t.assign(species="Baobab"), "other_species_names"),
+    ],
+)
+def test_tree_list_without_the_fitted_species_is_refused(result, spoil, code):
+    with pytest.raises(RefusalError) as raised:
+        apply(result, spoil(simulate_tree_list(2)))
+    assert raised.value.code == code
 
 
 def test_command_writes_the_projection_and_its_recipe_replays(plots, tmp_path):

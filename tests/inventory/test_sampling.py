@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from forest_core import InputError
+from forest_core.findings import RefusalError
 from forest_core.inventory.sampling import as_one_stratum, estimate, summarise_strata
 
 T_975 = {2: 4.302653, 3: 3.182446, 4: 2.776445, 6: 2.446912}
@@ -50,5 +50,6 @@ def test_a_census_has_no_sampling_error_and_one_plot_has_none_to_give():
 
 
 def test_plots_larger_than_their_stratum_are_refused():
-    with pytest.raises(InputError, match="cover more than its area"):
+    with pytest.raises(RefusalError) as raised:
         summarise_strata(plots_of(a=(0.1, [1, 2, 3])))
+    assert raised.value.code == "plots_exceed_the_area"

@@ -2,7 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from forest_core import InputError, volume
+from forest_core import volume
+from forest_core.findings import OpenQuestionsError, RefusalError
 from forest_core.inventory.heights import CURVES, estimate_heights
 from forest_core.volume.example import simulate_felled_trees
 from forest_core.volume.inventory import example_tree_list
@@ -24,6 +25,24 @@ BY_HAND = pd.DataFrame(
 
 def inventory(trees, felled=FELLED, **settings):
     return volume.analyze(felled, apply=trees, **(settings if "models" in settings else HALF_CYLINDER | settings))
+
+
+def refusal_of(trees, **settings):
+    with pytest.raises(RefusalError) as raised:
+        inventory(trees, **settings)
+    return raised.value.finding
+
+
+def question_of(trees, **settings):
+    with pytest.raises(OpenQuestionsError) as raised:
+        inventory(trees, **settings)
+    (question,) = raised.value.questions
+    assert question.in_second_file
+    return question
+
+
+def total_m3(trees, **settings):
+    return inventory(trees, **settings).tables["inventory"]["total_m3"].iloc[-1]
 
 
 def test_a_plot_worked_out_by_hand():
@@ -48,22 +67,33 @@ def test_flagged_dominants_give_the_dominant_height():
 def test_no_plot_area_gives_volumes_of_trees_and_none_per_hectare():
     result = inventory(BY_HAND, dead_codes="M,F")
     assert result.tables["plots"]["volume_m3_ha"].isna().all()
-    assert "hold 1.06 m³" in result.applied.answer
+    assert result.applied.volume_m3 == pytest.approx(np.pi / 80_000 * (8800 + 14_400 + 1500 + 2304))
+    assert "1.06 m³" in result.applied.answer
 
 
 @pytest.mark.parametrize(
-    ("trees", "settings", "words"),
+    ("trees", "code", "rows"),
     [
-        (BY_HAND, {}, "“D”, “F”, “M”, “N”. Set `dead_codes`"),
-        (BY_HAND.assign(height=[22, *[None] * 5]), {"dead_codes": "F"}, "A height curve needs"),
-        (BY_HAND.assign(year=[2020, 2020, 2023, 2023, 2023, 2020]), {"dead_codes": "F"}, "more than one measurement"),
-        (BY_HAND.assign(plot_area=[200, 400, 400, 400, 400, 400]), {"dead_codes": "F"}, r"differs .* \(row 2\)"),
-        (BY_HAND.drop(columns="dbh"), {}, "No column was found for DBH"),
+        (BY_HAND.assign(height=[22, *[None] * 5]), "too_few_heights", ()),
+        (BY_HAND.assign(year=[2020, 2020, 2023, 2023, 2023, 2020]), "several_visits", (2, 3)),
+        (BY_HAND.assign(plot_area=[200, 400, 400, 400, 400, 400]), "plot_area_differs", (2,)),
     ],
 )
-def test_lists_that_cannot_be_used_say_why(trees, settings, words):
-    with pytest.raises(InputError, match=words):
-        inventory(trees, **settings)
+def test_lists_that_cannot_be_used_say_why(trees, code, rows):
+    refusal = refusal_of(trees, dead_codes="F")
+    assert (refusal.code, refusal.rows) == (code, rows)
+
+
+@pytest.mark.parametrize("settings", [{}, {"dead_codes": "dead"}])
+def test_codes_are_asked_about_and_those_of_another_file_are_no_answer(settings):
+    question = question_of(BY_HAND, **settings)
+    assert (question.code, question.name) == ("which_codes", "dead_codes")
+    assert question.values["codes"] == ("D", "F", "M", "N")
+
+
+def test_a_list_without_dbh_is_asked_for_it():
+    question = question_of(BY_HAND.drop(columns="dbh"))
+    assert (question.code, question.name) == ("which_column", "dbh")
 
 
 STANDING = example_tree_list(6).rename(columns={"clone": "strata"}).drop(columns=["project", "age_years"])
@@ -86,40 +116,64 @@ def with_cell(column, value):
     ],
 )
 def test_other_ways_to_write_one_inventory_give_its_total(trees, settings):
-    totals = [inventory(one, **settings).tables["inventory"]["total_m3"].iloc[-1] for one in (STANDING, trees)]
-    assert totals[1] == pytest.approx(totals[0], rel=0.002)
+    assert total_m3(trees, **settings) == pytest.approx(total_m3(STANDING, **settings), rel=0.002)
+
+
+PASTED_TWICE = pd.concat([STANDING, STANDING])
+PLOT_ON_FIRST_ROW = STANDING.assign(plot=STANDING["plot"].where(STANDING["tree"] == 1))
 
 
 @pytest.mark.parametrize(
-    ("trees", "words"),
+    ("trees", "settings", "code"),
     [
-        (STANDING.drop(columns=["plot", "tree", "strata", "area_ha"]), "No column is chosen for `plot`"),
-        (pd.concat([STANDING, STANDING]), "Nearly every label"),
-        (
-            pd.concat([STANDING.assign(age=60), STANDING.assign(age=72)]).drop(columns="tree"),
-            "more than one measurement",
-        ),
-        (STANDING.assign(plot=STANDING["plot"].where(STANDING["tree"] == 1)), "Totals would be wrong"),
-        (STANDING.assign(dbh_cm=np.pi * STANDING["dbh_cm"]), "girth given as diameter"),
-        (STANDING.drop(columns=["tree", "strata", "area_ha"]).assign(clone=EVERY_OTHER), "Set `plot_numbers`"),
-        (with_cell("strata", "C07"), r"far fewer rows than the rest \(row 7\)"),
+        (STANDING.drop(columns=["plot", "tree", "strata", "area_ha"]), {}, "crowded_without_plots"),
+        (pd.concat([STANDING, STANDING.eval("dbh_cm = dbh_cm + 0.5")]), {}, "labels_repeat"),
+        (pd.concat([STANDING.assign(age=60), STANDING.assign(age=72)]).drop(columns="tree"), {}, "several_visits"),
+        (PLOT_ON_FIRST_ROW, {"apply_fill_down": False}, "too_many_lost"),
+        (STANDING.assign(dbh_cm=np.pi * STANDING["dbh_cm"]), {}, "unlike_the_felled_trees"),
     ],
 )
-def test_a_list_that_would_give_a_wrong_total_is_refused(trees, words):
-    with pytest.raises(InputError, match=words):
-        inventory(trees)
+def test_a_list_that_would_give_a_wrong_total_is_refused(trees, settings, code):
+    assert refusal_of(trees, **settings).code == code
 
 
-def test_a_slipped_dbh_is_left_out_and_codes_of_another_file_are_no_answer():
-    assert list(inventory(with_cell("dbh_cm", 150)).tables["applied_excluded_rows"]["row"]) == [7]
-    with pytest.raises(InputError, match="Set `dead_codes`"):
-        inventory(BY_HAND, dead_codes="dead")
+@pytest.mark.parametrize(
+    ("trees", "code", "name", "answer"),
+    [
+        (PASTED_TWICE, "rows_twice", "repeated_rows", "once"),
+        (PLOT_ON_FIRST_ROW, "blank_labels", "apply_fill_down", True),
+    ],
+)
+def test_a_list_with_two_readings_is_asked_about_and_then_gives_its_total(trees, code, name, answer):
+    question = question_of(trees)
+    assert (question.code, question.name) == (code, name)
+    assert total_m3(trees, **{name: answer}) == pytest.approx(total_m3(STANDING))
+
+
+def test_a_plot_number_in_two_strata_is_asked_about():
+    mixed = STANDING.drop(columns=["tree", "strata", "area_ha"]).assign(clone=EVERY_OTHER)
+    mistyped = question_of(with_cell("strata", "C07"))
+
+    assert question_of(mixed).name == "plot_numbers"
+    assert (mistyped.code, mistyped.name, mistyped.rows) == ("plot_in_two_strata", "plot_numbers", (7,))
+    for answer, plots in [("run_through", 6), ("restart_in_each_stratum", 12)]:
+        assert len(inventory(mixed, plot_numbers=answer).tables["plots"]) == plots
+
+
+def test_a_plot_of_one_mistyped_row_is_pointed_out():
+    findings = inventory(with_cell("plot", 99)).applied.data.findings
+    assert [finding.rows for finding in findings if finding.code == "small_plots"] == [(7,)]
+
+
+def test_a_slipped_dbh_is_left_out():
+    excluded = inventory(with_cell("dbh_cm", 150)).tables["applied_excluded_rows"]
+    assert excluded[["row", "code"]].to_numpy().tolist() == [[7, "slip"]]
 
 
 def test_a_header_that_meant_inches_in_the_felled_trees_is_not_taken_as_cm():
     felled = FELLED.rename(columns={"dbh_cm": "DBH"}).eval("DBH = DBH / 2.54")
-    with pytest.raises(InputError, match="unit of `dbh`"):
-        volume.analyze(felled, {"dbh": "DBH:in"}, apply=felled[["DBH"]], models="husch")
+    trees = volume.analyze(felled, {"dbh": "DBH:in"}, apply=felled[["DBH"]], models="husch").tables["trees"]
+    assert list(trees["dbh_cm"]) == pytest.approx(list(FELLED["dbh_cm"]))
 
 
 def test_unseen_strata_and_sizes_are_marked_and_their_share_is_given():

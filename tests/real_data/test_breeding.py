@@ -1,8 +1,9 @@
 import pandas as pd
 import pytest
 
-from forest_core import InputError, breeding
+from forest_core import breeding
 from forest_core.cli import main
+from forest_core.findings import OpenQuestionsError
 
 NAMES_IN_R = {
     "family": "family_variance",
@@ -24,7 +25,7 @@ def test_ramalho_needs_no_mapping_and_matches_r(data, reference):
     assert list(result.tables["anova"]["mean_square"]) == pytest.approx(list(expected["ramalho_mean_squares"].values()))
     assert dict(result.selection.families["blup"]) == pytest.approx(expected["ramalho_family_blup"], rel=1e-4)
     assert_components(result.tables["genetic_parameters"], expected["ramalho_reml"])
-    assert "not established" in result.answer
+    assert not result.selection.is_established
 
 
 @pytest.mark.parametrize(("provenance", "case"), [({"provenance": ""}, "open_pollinated"), ({}, "within_provenance")])
@@ -54,5 +55,6 @@ def test_a_trait_of_one_site_is_analysed_there(data):
 
 @pytest.mark.parametrize("name", ["globulus", "douglas"])
 def test_a_trait_that_headers_cannot_tell_is_asked_for(data, name):
-    with pytest.raises(InputError, match=r"No column was found for Traits \(`trait`\)"):
+    with pytest.raises(OpenQuestionsError) as raised:
         breeding.analyze(data / f"breeding/breedR_{name}.csv")
+    assert [question.name for question in raised.value.questions] == ["trait"]

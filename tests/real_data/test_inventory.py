@@ -17,7 +17,8 @@ def finnish(data):
     for half in (first, ~first):
         for name, height_m in heights.items():
             standing = trees[half].drop(columns="v").assign(h=height_m)
-            found = volume.analyze(trees[~half], apply=standing).tables["trees"].set_axis(standing.index)
+            result = volume.analyze(trees[~half], apply=standing, ignore="dataset,region")
+            found = result.tables["trees"].set_axis(standing.index)
             trees.loc[half, name] = 1.0 * (trees["v"][half] / 1000).between(
                 found["volume_low_m3"], found["volume_high_m3"]
             )

@@ -1,7 +1,8 @@
 import pandas as pd
 import pytest
 
-from forest_core import InputError, volume
+from forest_core import volume
+from forest_core.findings import RefusalError
 
 FINNISH_INPUTS = {"input": ["soil", "dataset", "temp_sum"]}
 
@@ -39,8 +40,9 @@ def test_learners_beat_the_equations_of_each_species_on_held_out_stands(data):
 
 
 def test_litres_called_cubic_metres_are_refused_with_that_cause(data):
-    with pytest.raises(InputError, match="dm³ or ft³ given as m³"):
+    with pytest.raises(RefusalError) as raised:
         volume.analyze(data / "volume/lmfor_treevol.csv", {"volume": "v:m3"})
+    assert raised.value.code == "form_factor"
 
 
 def test_metric_and_imperial_columns_agree(data):

@@ -5,8 +5,10 @@ import pytest
 from forest_core import InputError, taper
 from forest_core.figures.taper import observed_against_predicted, report_charts
 from forest_core.figures.taper_stems import suspect_profile
+from forest_core.findings import OpenQuestionsError, RefusalError
 from forest_core.taper.prepare import suspect_profiles
 from forest_core.taper.published import PUBLISHED_EQUATIONS, split_trees
+from forest_core.taper.wording import Text
 
 DIAMETER, SECTION_HEIGHT = "section_diameter_cm", "section_height_m"
 
@@ -17,6 +19,10 @@ def quick(sections, **settings):
 
 def changed(sections, rows, column, factor):
     return sections.assign(**{column: sections[column].mask(rows, sections[column] * factor)})
+
+
+def findings(run, code):
+    return [finding for finding in run.data.findings if finding.code == code]
 
 
 def test_every_contender_runs_and_strata_help(result):
@@ -102,29 +108,34 @@ def test_the_inflection_point_reaches_the_fit(sections):
 def test_a_missing_dbh_is_interpolated_and_said(sections):
     run = quick(sections.drop(columns="dbh_cm"))
     assert sorted(run.trees["dbh_cm"]) == pytest.approx(sorted(sections.groupby("tree")["dbh_cm"].first()))
-    assert "interpolated" in run.data.findings[0].text
+    assert [len(finding.rows) for finding in findings(run, "dbh_interpolated")] == [len(sections)]
 
 
 @pytest.mark.parametrize(
-    ("column", "factor", "whole_tree", "problem", "left_out"),
+    ("column", "factor", "whole_tree", "code", "left_out"),
     [
-        (SECTION_HEIGHT, 10, False, "is above Total height", "row"),
-        ("height_m", 1.1, False, "two values of Total height", "tree"),
-        (DIAMETER, 1.3, False, "jumps upward", "nothing"),
-        (DIAMETER, 0.1, False, "far from the sections on both sides", "row"),
-        ("dbh_cm", 1.6, True, "far from its tree's sections", "tree"),
-        ("height_m", 3.3, True, "sections taper out", "tree"),
-        ("height_m", 0.6, True, "still thick above", "tree"),
+        (SECTION_HEIGHT, 10, False, "above_the_tip", "row"),
+        ("height_m", 1.1, False, "two_values_of_a_tree", "tree"),
+        (DIAMETER, 1.3, False, "jumps_upward", "nothing"),
+        (DIAMETER, 0.1, False, "slip", "row"),
+        ("dbh_cm", 1.6, True, "slip", "tree"),
+        ("height_m", 3.3, True, "slip", "tree"),
+        ("height_m", 0.6, True, "thick_at_the_tip", "tree"),
     ],
 )
-def test_a_fault_is_found_and_its_profile_shown(sections, column, factor, whole_tree, problem, left_out):
+def test_a_fault_is_found_and_its_profile_shown(sections, column, factor, whole_tree, code, left_out):
     tree = sections["tree"] == 5
     run = quick(changed(sections, tree & (whole_tree or sections[SECTION_HEIGHT] == 5.2), column, factor))
     assert len(run.data.excluded) == {"nothing": 0, "row": 1, "tree": tree.sum()}[left_out]
     assert len(run.data.excluded) + len(run.data.rows) == len(sections)
     suspects = suspect_profiles(run.data)
     assert list(suspects["tree"]) == ["5"] * tree.sum()
-    assert problem in suspect_profile(suspects).reading
+    (finding,) = findings(run, code)
+    assert set(finding.rows) <= set(sections.index[tree] + 2)
+    assert code != "slip" or finding.values["column"].headers == (column,)
+    assert (Text.kept_with_a_jump.value if left_out == "nothing" else finding.sentences) in suspect_profile(
+        suspects
+    ).reading
 
 
 def test_values_written_once_per_tree_or_not_at_all_are_completed_and_said(sections):
@@ -134,9 +145,9 @@ def test_values_written_once_per_tree_or_not_at_all_are_completed_and_said(secti
     )
     run = quick(sheet)
     pd.testing.assert_frame_equal(run.tables["leaderboard"], quick(sections).tables["leaderboard"])
-    assert ["interpolated" in finding.text for finding in run.data.findings] == [False, False, True]
+    assert [finding.code for finding in run.data.findings] == [*["taken_from_the_tree"] * 2, "dbh_interpolated"]
     no_height = quick(sheet.assign(height_m=sheet["height_m"].mask(sheet["tree"] == 5))).data.excluded
-    assert set(no_height["tree"]) == {"5"} and no_height["reason"].str.contains("is missing").all()
+    assert set(no_height["tree"]) == {"5"} and set(no_height["code"]) == {"missing_value"}
 
 
 @pytest.mark.parametrize(("end", "factor"), [(0, 0.1), (-1, 10)])
@@ -154,14 +165,15 @@ def test_a_tree_that_is_a_twig_far_below_its_tip_is_left_out(sections):
 
 @pytest.mark.parametrize("unmapped", [[], ["dbh_cm"]])
 def test_another_breast_height_in_the_file_is_pointed_out(sections, unmapped):
-    for breast_height_m, warned in [(1.2, False), (1.3, True)]:
-        findings = quick(sections.drop(columns=unmapped), breast_height_m=breast_height_m).data.findings
-        assert any("take DBH at 1.2 m" in finding.text for finding in findings) == warned
+    for breast_height_m, expected in [(1.2, []), (1.3, [1.2])]:
+        run = quick(sections.drop(columns=unmapped), breast_height_m=breast_height_m)
+        assert [finding.values["usual_m"] for finding in findings(run, "other_breast_height")] == expected
 
 
 def test_bark_that_leaves_no_wood_is_named_and_not_used(sections):
     run = quick(changed(sections, sections.index == sections.index[-1], "bark_cm", 20))
-    assert f"no wood in row {len(sections) + 1}" in run.data.findings[0].text and run.data.excluded.empty
+    assert [finding.rows for finding in findings(run, "bark_leaves_no_wood")] == [(len(sections) + 1,)]
+    assert run.data.excluded.empty
     assert run.bark.rmse_cm < 0.2
 
 
@@ -171,24 +183,41 @@ def to_merchantable_height(rows):
 
 
 @pytest.mark.parametrize(
-    ("spoil", "words"),
+    ("spoil", "code"),
     [
-        (to_merchantable_height, "merchantable"),
-        (lambda rows: rows[rows["tree"] < 5], "at least 5 trees"),
-        (lambda rows: rows.drop(columns=DIAMETER), "section_diameter"),
-        (lambda rows: rows.assign(section_height_m=rows[SECTION_HEIGHT] / rows["height_m"]), "not a share"),
-        (lambda rows: rows.assign(section_diameter_cm=rows["dbh_cm"]), "does not fall"),
-        (lambda rows: rows.assign(section_diameter_cm=rows[DIAMETER] * 1.6), "girth given as diameter"),
+        (to_merchantable_height, "merchantable_height"),
+        (lambda rows: rows[rows["tree"] < 5], "too_few"),
+        (lambda rows: rows.assign(section_height_m=rows[SECTION_HEIGHT] / rows["height_m"]), "heights_are_shares"),
+        (lambda rows: rows.assign(section_diameter_cm=rows[DIAMETER] * 1.6), "sections_and_dbh_disagree"),
     ],
 )
-def test_a_wrong_file_is_refused(sections, spoil, words):
-    with pytest.raises(InputError, match=words):
+def test_a_wrong_file_is_refused(sections, spoil, code):
+    with pytest.raises(RefusalError) as raised:
         quick(spoil(sections))
+    assert raised.value.code == code
+
+
+def test_a_file_without_diameters_is_asked_for_them(sections):
+    with pytest.raises(OpenQuestionsError) as raised:
+        quick(sections.drop(columns=DIAMETER))
+    assert [question.name for question in raised.value.questions] == ["section_diameter"]
+
+
+def test_a_diameter_that_never_changes_is_not_guessed_and_is_refused_if_chosen(sections):
+    cylinders = sections.assign(section_diameter_cm=sections["dbh_cm"])
+    with pytest.raises(OpenQuestionsError) as asked:
+        quick(cylinders)
+    with pytest.raises(RefusalError) as refused:
+        quick(cylinders, columns={"section_diameter": DIAMETER})
+
+    assert [question.name for question in asked.value.questions] == ["section_diameter"]
+    assert refused.value.code == "no_taper"
 
 
 def test_other_inputs_must_belong_to_the_tree(sections):
-    with pytest.raises(InputError, match="changes along a stem"):
+    with pytest.raises(RefusalError) as raised:
         quick(sections.assign(knots=sections.index), columns={"input": "knots"})
+    assert (raised.value.code, raised.value.finding.values["header"]) == ("input_of_sections", "knots")
 
 
 def test_bark_from_the_butt_alone_gives_no_profile_under_bark(sections):

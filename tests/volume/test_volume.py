@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from forest_core import InputError, volume
+from forest_core.findings import RefusalError
 from forest_core.volume.example import simulate_felled_trees
 
 TREES = simulate_felled_trees(240).drop(columns="project").assign(clone=lambda trees: trees["clone"].str[:2])
@@ -84,7 +85,7 @@ def test_smalian_by_hand_with_bark_stump_and_tip():
 def test_a_tree_that_lost_its_upper_sections_is_not_fitted_as_whole():
     sections = cones().assign(section_diameter=lambda rows: (1 - rows["section_height"] / 18) * rows["height"])
     short = sections[(sections["tree"] != 3) | (sections["section_height"] < 10)]
-    assert "cover much less" in volume.analyze(short, models="spurr").tables["excluded_rows"]["reason"][0]
+    assert set(volume.analyze(short, models="spurr").tables["excluded_rows"]["code"]) == {"part_of_a_stem"}
 
 
 def test_whole_stands_are_held_out_when_there_are_enough():
@@ -104,7 +105,7 @@ def test_a_slipped_decimal_mark_is_left_out_and_a_repeated_tree_is_reported():
     trees.loc[100, "volume_m3"] *= 10
     result = volume.analyze(trees, models="spurr")
     assert list(result.tables["excluded_rows"]["row"]) == [102]
-    assert "repeats a label in rows 2, 3" in result.data.findings[0].text
+    assert [finding.rows for finding in result.data.findings if finding.code == "repeated_tree"] == [(2, 3)]
 
 
 def test_thousands_of_strata_fall_back_on_the_pooled_equation():
@@ -114,10 +115,23 @@ def test_thousands_of_strata_fall_back_on_the_pooled_equation():
 
 
 @pytest.mark.parametrize(
+    ("trees", "settings", "code", "values"),
+    [
+        (TREES.head(5), {}, "too_few", {"needed": 12, "found": 5}),
+        (TREES.rename(columns={"dbh_cm": "height_m", "height_m": "dbh_cm"}), {}, "swapped_columns", {}),
+        (cones(), {"under_bark": True}, "bark_needed", {}),
+    ],
+)
+def test_an_unusable_file_is_refused(trees, settings, code, values):
+    with pytest.raises(RefusalError) as raised:
+        volume.analyze(trees, **settings)
+    assert raised.value.code == code
+    assert {name: raised.value.finding.values[name] for name in values} == values
+
+
+@pytest.mark.parametrize(
     ("trees", "settings", "words"),
     [
-        (TREES.head(5), {}, "at least 12 trees, and the file has 5"),
-        (TREES.rename(columns={"dbh_cm": "height_m", "height_m": "dbh_cm"}), {}, "look swapped"),
         (TREES, {"models": "oak"}, "Unknown model “oak”"),
         (TREES, {"models": "spurr", "model": "svr"}, "Model svr was not run"),
         (TREES, {"colour": 1}, "Unknown setting “colour”"),
@@ -125,7 +139,6 @@ def test_thousands_of_strata_fall_back_on_the_pooled_equation():
         (TREES, {"current_coefficients": "1,2"}, "holds 2 numbers"),
         (TREES, {"current_coefficients": "0.00007,1.74,1.04"}, "type ln a, b and c"),
         (TREES.assign(fold=1), {}, "must name 2 to 30 folds"),
-        (cones(), {"under_bark": True}, "needs the bark thickness"),
     ],
 )
 def test_bad_input_says_what_to_do(trees, settings, words):
