@@ -1,6 +1,7 @@
 import streamlit as st
 
 from forest_core.breeding.analysis import ANALYSIS
+from forest_core.breeding.prepare import entry_labels
 from forest_core.breeding.settings import VOLUME_SETTINGS
 from pages.components.data import data_step
 from pages.components.downloads import download_step
@@ -14,32 +15,29 @@ from pages.views import breeding_volume as volume_views
 
 ensure_navigation()
 show_header(ANALYSIS.key)
-visit = data_step(ANALYSIS)
-has_volume = visit.table.has("dbh", "height") or visit.table.has("dbh", "volume")
-settings = settings_step(
-    visit,
-    {"controls": {name: name for name in sorted(visit.table.rows["family"].unique())}, "model": ANALYSIS.models},
-    unused=[*(() if has_volume else VOLUME_SETTINGS), *(() if visit.table.has("trait") else ["trait_zeros"])],
-)
-table = check_step(visit, settings)
-fitted = run_step(visit, table, settings)
+work = data_step(ANALYSIS)
+has_volume = work.table.has("dbh", "height") or work.table.has("dbh", "volume")
+offered = {"controls": {name: name for name in entry_labels(work.table)}, "model": ANALYSIS.models}
+settings = settings_step(work, offered, unused=() if has_volume else VOLUME_SETTINGS)
+table = check_step(work, settings)
+fitted = run_step(work, table, settings)
 
 
 @st.fragment
 def show_results() -> None:
     choices = {"selection_trait": fitted.trait_labels}
-    result = with_choices(visit, fitted, choices)
+    result = with_choices(work, fitted, choices)
     analysis = result.volume_analysis
     volume, fewer_heights = (analysis.volume, analysis.fewer_heights) if analysis else (None, None)
     show_step("3. Results")
     show_answer(result)
     several_traits = ["selection_trait"] * (len(result.analyses) > 1)
-    choice_widgets(visit, [*several_traits, "selected_share", "lower_is_better"], choices)
+    choice_widgets(work, [*several_traits, "selected_share", "lower_is_better"], choices)
     show_tabs(
         ANALYSIS.key,
         {
             "Families": lambda: views.show_families(result),
-            "Trees": lambda: views.show_trees(result, visit),
+            "Trees": lambda: views.show_trees(result, work),
             "Sites and traits": (lambda: views.show_rank_changes(result)) if result.has_rankings_to_compare else None,
             "Volume from DBH": (lambda: volume_views.show_models(result, analysis, volume)) if volume else None,
             "Fewer heights": (lambda: volume_views.show_fewer_heights(result, analysis, fewer_heights))
@@ -48,7 +46,7 @@ def show_results() -> None:
             "Genetics": lambda: views.show_genetics(result),
         },
     )
-    download_step(visit, result)
+    download_step(work, result)
 
 
 show_results()

@@ -14,21 +14,20 @@ from pages.views import site as views
 
 ensure_navigation()
 show_header(ANALYSIS.key)
-visit = data_step(ANALYSIS)
-relevant = {"classify": visit.table.has("plot", "stand"), "area_of": visit.table.has("area")}
-settings = settings_step(visit, unused=[name for name, applies in relevant.items() if not applies])
-table = check_step(visit, settings)
-fitted = run_step(visit, table, settings)
+work = data_step(ANALYSIS)
+settings = settings_step(work, unused=() if work.table.has("plot", "stand") else ["classify"])
+table = check_step(work, settings)
+fitted = run_step(work, table, settings)
 
 
 @st.fragment
 def show_results() -> None:
     choices = {"model": {key: fitted.labels[key] for key in fitted.curves}}
-    result = with_choices(visit, fitted, choices)
+    result = with_choices(work, fitted, choices)
     mapped = result.mapped
     show_step("3. Results")
     show_answer(result)
-    choice_widgets(visit, ["model", "class_limits_m"], choices)
+    choice_widgets(work, ["model", "class_limits_m"], choices)
     show_tabs(
         ANALYSIS.key,
         {
@@ -42,14 +41,14 @@ def show_results() -> None:
         },
     )
     result = apply_step(
-        visit,
+        work,
         result,
         "4. Classify another file",
         "Next year's plots, with age and dominant height. The curve, the limits and the maps stay as they are.",
     )
     if isinstance(result.applied, AppliedClasses):
         views.show_applied(result.applied)
-    download_step(visit, result)
+    download_step(work, result)
 
 
 show_results()

@@ -25,25 +25,25 @@ show_header(ANALYSIS.key)
 if st.toggle("No data: explore published coefficients, or your own", key="taper.no_data", persist_state="session"):
     explore_coefficients()
     st.stop()
-visit = data_step(ANALYSIS)
-settings = settings_step(visit)
-table = check_step(visit, settings)
+work = data_step(ANALYSIS)
+settings = settings_step(work)
+table = check_step(work, settings)
 views.show_suspects(table)
-fitted = run_step(visit, table, settings)
+fitted = run_step(work, table, settings)
 
 
 @st.fragment
 def show_results() -> None:
     choices = model_choices(fitted.comparison)
-    result = with_choices(visit, fitted, choices)
+    result = with_choices(work, fitted, choices)
     show_step("3. Results")
     show_answer(result)
-    choice_widgets(visit, ["model"], choices)
+    choice_widgets(work, ["model"], choices)
     published = result.published
     show_tabs(
         ANALYSIS.key,
         {
-            "Explorer": lambda: explore_fitted(result, f"{visit.scope}.explorer", colours(result)),
+            "Explorer": lambda: explore_fitted(result, f"{work.scope}.explorer", colours(result)),
             "Leaderboard": lambda: views.show_leaderboard(result),
             "Errors": lambda: views.show_errors(result),
             "Three trees": lambda: views.show_three_trees(result),
@@ -52,12 +52,12 @@ def show_results() -> None:
             "Diagnostics": lambda: views.show_diagnostics(result),
         },
     )
-    choices_to_cut, edit = INVENTORY_SETTINGS + CUTTING_SETTINGS, partial(edit_products, visit)
-    result = apply_step(visit, result, "4. Cut a tree list into logs", TREE_LIST_NEEDS, choices_to_cut, edit)
+    choices_to_cut, edit = INVENTORY_SETTINGS + CUTTING_SETTINGS, partial(edit_products, work)
+    result = apply_step(work, result, "4. Cut a tree list into logs", TREE_LIST_NEEDS, choices_to_cut, edit)
     if isinstance(cut := result.applied, Assortments):
         products = {"Products": lambda: show_products(cut), "Logs": lambda: show_logs(cut)}
         show_tabs(f"{ANALYSIS.key}.inventory", products | inventory_views(cut))
-    download_step(visit, result)
+    download_step(work, result)
 
 
 show_results()

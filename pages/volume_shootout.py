@@ -19,19 +19,19 @@ from pages.views import volume as views
 
 ensure_navigation()
 show_header(ANALYSIS.key)
-visit = data_step(ANALYSIS)
-settings = settings_step(visit, unused=() if has_sections(visit.table) else SECTION_SETTINGS)
-table = check_step(visit, settings)
-fitted = run_step(visit, table, settings)
+work = data_step(ANALYSIS)
+settings = settings_step(work, unused=() if has_sections(work.table) else SECTION_SETTINGS)
+table = check_step(work, settings)
+fitted = run_step(work, table, settings)
 
 
 @st.fragment
 def show_results() -> None:
     choices = model_choices(fitted.comparison)
-    result = with_choices(visit, fitted, choices)
+    result = with_choices(work, fitted, choices)
     show_step("3. Results")
     show_answer(result)
-    choice_widgets(visit, ["model"], choices)
+    choice_widgets(work, ["model"], choices)
     show_tabs(
         ANALYSIS.key,
         {
@@ -44,10 +44,10 @@ def show_results() -> None:
             "Diagnostics": lambda: show_diagnostics(result.comparison),
         },
     )
-    result = apply_step(visit, result, "4. Put it to work on a tree list", TREE_LIST_NEEDS, INVENTORY_SETTINGS)
+    result = apply_step(work, result, "4. Put it to work on a tree list", TREE_LIST_NEEDS, INVENTORY_SETTINGS)
     if isinstance(result.applied, Inventory):
         show_tabs(f"{ANALYSIS.key}.inventory", inventory_views(result.applied))
-    download_step(visit, result)
+    download_step(work, result)
 
 
 show_results()

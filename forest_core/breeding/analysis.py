@@ -42,7 +42,7 @@ def fit(table: CheckedTable, settings: BreedingSettings, progress: Progress) -> 
             genetics = estimate_genetics(trait, trees[~trees["control"]], relationship(table, settings))
         except FitError as error:
             return error
-        fewer_heights = simulate_fewer_heights(volume) if volume else None
+        fewer_heights = simulate_fewer_heights(volume, len(genetics.trees)) if volume else None
         return TraitAnalysis(genetics, trees[trees["control"]], survival_percent(table, trait), volume, fewer_heights)
 
     rest = part_of(progress, CONTEST_SHARE * bool(contested), 1)

@@ -132,6 +132,11 @@ def search_note(comparison: Comparison, settings: BreedingSettings) -> str:
 
 
 def heights_answer(fewer_heights: FewerHeights, share: float) -> str:
+    if not fewer_heights.means_by_heights:
+        return (
+            f"Only {len(fewer_heights.volumes):,} of the trial's trees have a height, so it cannot show how many "
+            "heights are enough. That takes one measurement with a height on nearly every tree."
+        )
     kept, curve = fewer_heights.agreement(share)["gain_kept_percent"], fewer_heights.heights_needed(share)
     enough = curve[curve["gain_kept_percent"][::-1].cummin()[::-1] >= NEARLY_ALL_PERCENT]
     if enough.empty:

@@ -41,6 +41,11 @@ def relationship(table: CheckedTable, settings: BreedingSettings) -> float:
     return settings.relationship or (CLONES if table.rows["is_clone"].all() else HALF_SIBS)
 
 
+def entry_labels(table: CheckedTable) -> list[str]:
+    """The families and clones that can be named as controls."""
+    return sorted({label for _, labels in table.rows.filter(["family", "clone"]).items() for label in labels.unique()})
+
+
 def _mark_controls(table: CheckedTable, settings: BreedingSettings) -> CheckedTable:
     labels = table.rows.filter(["family", "clone"]).apply(lambda column: column.str.lower())
     for name in settings.controls:

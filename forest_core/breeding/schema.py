@@ -39,5 +39,13 @@ SCHEMA = Schema(
     one_of=((roles.TRAIT,), (roles.DBH,), (roles.HEIGHT,), (roles.VOLUME,)),
     proportions=(FORM_FACTOR, FORM_HEIGHT, SLENDERNESS),
     dbh_columns=("dates", "stems", "readings"),
-    own_answers=("dead_codes", "sound_codes", "trait_zeros", "true_zeros", "height_zeros", "missing_values"),
+    own_answers=(
+        "header_ages",
+        "dead_codes",
+        "sound_codes",
+        "trait_zeros",
+        "true_zeros",
+        "height_zeros",
+        "missing_values",
+    ),
 )

@@ -69,7 +69,8 @@ class Comparison:
         table = pd.DataFrame({key: scores(self.observed, self.held_out[key].to_numpy()) for key in self.ranked}).T
         table["gap"] = table["rmse"] - table.loc[self.best, "rmse"]
         table = table.join(gap_intervals(self._squared_errors, self.folds.unit, self.best, self.seed))
-        return table.assign(ties_with_best=~(table["gap_low"] > 1e-9 * table["rmse"]))
+        loses_to_mean = (table["r2"] <= 0) & (table.loc[self.best, "r2"] > 0)  # no tie, however wide its interval
+        return table.assign(ties_with_best=~(table["gap_low"] > 1e-9 * table["rmse"]) & ~loses_to_mean)
 
     @cached_property
     def recommended(self) -> str:
@@ -152,6 +153,8 @@ class Comparison:
         other_camp = self.rivals(self.best)
         rival = (other_camp or self.eligible[1:])[0]
         role = ("the best learner, " if best_is_equation else "the best equation, ") if other_camp else ""
+        if self.scores.loc[rival, "r2"] <= 0 < self.scores.loc[self.best, "r2"]:
+            return f"{use} It had the lowest error on {units}, and {role}{label[rival]}, did no better than the mean."
         if self._ties(rival):
             return f"{use} It had the lowest error on {units}, in a tie with {role}{label[rival]}."
         tied = [label[key] for key in self.eligible[1:] if self._ties(key)]

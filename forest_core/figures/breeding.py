@@ -169,5 +169,6 @@ def report_charts(result: BreedingResult) -> list[Chart]:
         charts += [comparison.leaderboard(analysis.volume.comparison), volume_curves(analysis.volume)]
     if analysis and analysis.fewer_heights:
         charts.append(ranks_on_predictions(result, analysis.fewer_heights))
+    if analysis and analysis.fewer_heights and analysis.fewer_heights.means_by_heights:
         charts.append(heights_needed(analysis.fewer_heights, result.settings.selected_share))
     return [*charts, residuals(result)]

@@ -31,6 +31,13 @@ class Role:
     usual: tuple[float, float] = (-inf, inf)  # a median below, or a 90th percentile above, puts the unit in doubt
     repeatable: bool = False  # several columns together give one label, or each is a variable of its own
 
+    def __eq__(self, other: object) -> bool:
+        """A role stays itself when an analysis gives it other limits."""
+        return isinstance(other, Role) and other.name == self.name
+
+    def __hash__(self) -> int:
+        return hash(self.name)
+
     @property
     def unit(self) -> str | None:
         return next(iter(self.units), None)

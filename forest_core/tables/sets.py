@@ -39,7 +39,7 @@ def companion_sets(
     numbers = {parts.number for header in leading if (parts := numbered(header))}
     found: dict[str, list[str]] = {}
     for field in fields:
-        if not (numbers and field.in_sets) or END_ROLES.get(field.name) in known or field.role is roles.DBH:
+        if not (numbers and field.in_sets) or END_ROLES.get(field.name) in known or field.role == roles.DBH:
             continue
         for _, members in sorted(_sets_of(field, free).items()):
             if shared := {number: header for number, header in members.items() if number in numbers}:

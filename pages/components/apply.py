@@ -7,19 +7,22 @@ import streamlit as st
 
 from forest_core import InputError
 from forest_core.analysis.result import Result
-from forest_core.tables.options import FileOptions
-from pages.components.data import TITLES, example_upload, mapped_file, show_findings
+from pages.components.field_file import checked_file, example_upload, show_findings
+from pages.components.questions import show_trouble
+from pages.components.record import FileRecord
 from pages.components.results import csv_button, show_answer
-from pages.components.settings import choice_widgets, titles_of
-from pages.components.state import Visit, fingerprint, remember, table_fingerprint
-from pages.components.text import show_problem, show_step
+from pages.components.settings import choice_widgets
+from pages.components.state import fingerprint, remember, table_fingerprint
+from pages.components.text import show_step
 from pages.components.upload import TABLE_TYPES, uploader
+from pages.components.widgets import titles_of
+from pages.components.work import Work
 
 OwnResult = TypeVar("OwnResult", bound=Result)
 
 
 def apply_step(
-    visit: Visit,
+    work: Work,
     result: OwnResult,
     title: str,
     needs: str,
@@ -30,34 +33,33 @@ def apply_step(
 
     `settings` are drawn once it is read. So is `edit`, for a setting that needs a form of its own.
     """
-    application, slot = visit.analysis.application, f"{visit.analysis.key}.apply"
+    application, slot = work.analysis.application, f"{work.analysis.key}.apply"
     assert application
-    intake = application.intake(result)
+    kind = application.file
     show_step(title)
     file = uploader(slot, title, TABLE_TYPES)
-    st.caption(f"{needs} Up to {intake.max_rows:,} rows.")
+    st.caption(f"{needs} Up to {kind.max_rows:,} rows.")
     with (toolbar := st.container(horizontal=True, vertical_alignment="center")):
-        if visit.is_example and not file and st.toggle("Try a simulated file", key=slot, persist_state="session"):
-            file = example_upload(slot, intake)
-        csv_button(intake.example, f"simulated_{visit.analysis.key}_second_file", "Example file")
+        if work.is_example and not file and st.toggle("Try a simulated file", key=slot, persist_state="session"):
+            file = example_upload(slot, kind)
+        csv_button(kind.example, f"simulated_{work.analysis.key}_second_file", "Example file")
     if not file:
         return result
-    options = {name: visit.recipe.settings.get(f"apply_{name}") for name in FileOptions.model_fields}
-    titles = TITLES | titles_of(visit.analysis.settings)
+    record = FileRecord.of(slot, kind, work.recipe.second, work.second_answers)
+    record.first, titles = result.data, titles_of(work.analysis.settings)
     try:
-        table, columns, _ = mapped_file(slot, intake, file, visit.recipe.apply_columns, options, toolbar)
-        key = fingerprint(table.digest, table.options, columns)
-        checked = remember(f"{slot}.checked", key, lambda: intake.check(table, columns))
-        needless = (
-            ["plot_area_m2"] if "plot_area_m2" in checked.rows and checked.rows["plot_area_m2"].notna().all() else []
-        )
-        choice_widgets(visit, [name for name in settings if name not in needless], table=checked)
+        checked = checked_file(record, file, toolbar)
+        key = fingerprint(table_fingerprint(checked), table_fingerprint(result.data))
+        choice_widgets(work, settings)
         result = edit(result) if edit else result
-        key = fingerprint(key, table_fingerprint(result.data), result.settings)
         with st.spinner("Working…"):
-            result = remember(f"{slot}.result", key, lambda: application.apply(result, checked))
+            result = remember(
+                f"{slot}.result",
+                fingerprint(key, result.settings),
+                lambda: application.apply(result, application.prepare(checked, result.data, result.settings)),
+            )
     except InputError as error:
-        show_problem(error, titles)
+        show_trouble(error, record, titles)
         return result
     if result.applied:
         show_findings(result.applied.data, titles, "applied_excluded_rows")

@@ -9,13 +9,13 @@ from forest_core.export.report import report_html
 from forest_core.export.workbook import workbook_bytes
 from pages.components.navigation import SEMICOLONS
 from pages.components.results import download_button
-from pages.components.state import Visit
 from pages.components.text import show_step
+from pages.components.work import Work
 
 
-def download_step(visit: Visit, result: Result) -> None:
-    key, semicolons = visit.analysis.key, st.session_state.get(SEMICOLONS, False)
-    stem = f"simulated_{key}" if visit.is_example else key
+def download_step(work: Work, result: Result) -> None:
+    key, semicolons = work.analysis.key, st.session_state.get(SEMICOLONS, False)
+    stem = f"simulated_{key}" if work.is_example else key
     show_step("Take it away")
     with st.container(horizontal=True):
         download_button("Report", lambda: report_html(key, result), f"{stem}_report.html")

@@ -11,9 +11,9 @@ from forest_core.export.csv_files import csv_bytes
 from forest_core.export.display import for_reading
 from forest_core.figures.chart import Chart
 from pages.components.navigation import SEMICOLONS
-from pages.components.settings import titles_of
 from pages.components.state import fingerprint
 from pages.components.text import in_words, plain
+from pages.components.widgets import titles_of
 
 MAX_SHOWN_ROWS = 2000
 MAX_UNSCROLLED_ROWS = 16

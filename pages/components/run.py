@@ -10,32 +10,34 @@ from forest_core import InputError
 from forest_core.analysis.definition import Analysis
 from forest_core.analysis.settings import Settings
 from forest_core.tables.checked import CheckedTable
-from pages.components.data import TITLES, show_findings
+from pages.components.field_file import show_findings
 from pages.components.jobs import Job
-from pages.components.settings import titles_of
-from pages.components.state import Visit, fingerprint, remember, table_fingerprint
-from pages.components.text import plain, stop_on_problem
+from pages.components.questions import stop_on_trouble
+from pages.components.state import fingerprint, remember, table_fingerprint
+from pages.components.text import plain
+from pages.components.widgets import titles_of
+from pages.components.work import Work
 
 POLL_SECONDS = 0.25
 
 
-def check_step(visit: Visit, settings: Settings) -> CheckedTable:
-    """The analysis' own checks, with what they found."""
-    analysis = visit.analysis
-    with stop_on_problem(TITLES | titles_of(analysis.settings)):
-        key = fingerprint(table_fingerprint(visit.table), settings)
-        table = remember(f"{analysis.key}.prepared", key, lambda: analysis.prepare(visit.table, settings))
-    show_findings(table, TITLES | titles_of(analysis.settings))
+def check_step(work: Work, settings: Settings) -> CheckedTable:
+    """The analysis' own checks, with what they ask or found."""
+    analysis, titles = work.analysis, titles_of(work.analysis.settings)
+    with work.below_the_file, stop_on_trouble(work.record, titles):
+        key = fingerprint(table_fingerprint(work.table), settings)
+        table = remember(f"{analysis.key}.prepared", key, lambda: analysis.prepare(work.table, settings).settled())
+    show_findings(table, titles)
     return table
 
 
-def run_step(visit: Visit, table: CheckedTable, settings: Settings) -> Any:
-    analysis, slot = visit.analysis, f"{visit.analysis.key}.job"
+def run_step(work: Work, table: CheckedTable, settings: Settings) -> Any:
+    analysis, slot = work.analysis, f"{work.analysis.key}.job"
     key = fingerprint(table_fingerprint(table), settings)
     job: Job | None = st.session_state.get(slot)
-    with stop_on_problem(TITLES | titles_of(analysis.settings)):
+    with stop_on_trouble(work.record, titles_of(analysis.settings)):
         if job is None or job.key != key:
-            if _is_example_with_defaults(visit, settings):
+            if _is_example_with_defaults(work, settings):
                 new_job = _example_job(key, analysis, table, settings)
             elif st.button("Run", type="primary", icon=":material/play_arrow:", key=f"{analysis.key}.run", width=160):
                 new_job = Job(key, partial(analysis.run, table, settings))
@@ -56,10 +58,11 @@ def run_step(visit: Visit, table: CheckedTable, settings: Settings) -> Any:
         return job.future.result()
 
 
-def _is_example_with_defaults(visit: Visit, settings: Settings) -> bool:
-    form = visit.analysis.settings
-    defaults = {name: value for name, value in visit.defaults.items() if name not in form.names_at("results")}
-    return visit.is_example and settings == visit.analysis.parse_settings(defaults)
+def _is_example_with_defaults(work: Work, settings: Settings) -> bool:
+    form = work.analysis.settings
+    defaults = {name: value for name, value in work.defaults.items() if name not in form.names_at("results")}
+    is_untouched = not (work.record.given_answers or work.record.given_columns)
+    return work.is_example and is_untouched and settings == work.analysis.parse(defaults)[0]
 
 
 @st.cache_resource(show_spinner=False, max_entries=10)

@@ -1,30 +1,16 @@
 """What a visit remembers. All of it lives in that visitor's session, and none on disk."""
 
 import hashlib
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from typing import Any, TypeVar
+from collections.abc import Callable
+from typing import TypeVar
 
 import streamlit as st
 
 from forest_core import InputError
-from forest_core.analysis.definition import Analysis
-from forest_core.export.recipe import Recipe
 from forest_core.tables.checked import CheckedTable
+from forest_core.tables.schema import as_texts
 
 Value = TypeVar("Value")
-
-
-@dataclass(frozen=True, eq=False)
-class Visit:
-    """What the data step hands to the later steps of a page."""
-
-    analysis: Analysis
-    table: CheckedTable
-    is_example: bool
-    recipe: Recipe
-    defaults: Mapping[str, Any]  # where the settings start: from a recipe, or as the example needs them
-    scope: str  # starts each widget's key; it changes, and so resets them, with another kind of file or a recipe
 
 
 def fingerprint(*parts: object) -> str:
@@ -32,7 +18,7 @@ def fingerprint(*parts: object) -> str:
 
 
 def table_fingerprint(table: CheckedTable) -> str:
-    return fingerprint(table.digest, table.options, table.columns)
+    return fingerprint(table.digest, table.answers, as_texts(table.columns), table.known_codes, table.questions)
 
 
 def remember(slot: str, key: str, compute: Callable[[], Value]) -> Value:

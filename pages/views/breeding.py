@@ -7,7 +7,7 @@ from forest_core.figures import breeding as figures
 from forest_core.figures.breeding_ranks import ranks_on_sites, ranks_on_traits
 from pages.components.results import csv_button, show_chart, show_charts, show_table
 from pages.components.settings import choice_widgets
-from pages.components.state import Visit
+from pages.components.work import Work
 
 FAMILY_COLUMNS = ["rank", "family", "provenance", "selected", "genetic_value", "low", "high", "accuracy", "mean"]
 
@@ -41,12 +41,12 @@ def show_families(result: BreedingResult) -> None:
         show_table(result.analysis.controls, "controls", title="Controls", reading=reading)
 
 
-def show_trees(result: BreedingResult, visit: Visit) -> None:
+def show_trees(result: BreedingResult, work: Work) -> None:
     selection = result.selection
     if selection.trees.empty:
         st.caption("With no genetic variance, no tree can be called better than another.")
         return
-    choice_widgets(visit, ["trees_to_keep", "max_per_family"])
+    choice_widgets(work, ["trees_to_keep", "max_per_family"])
     if not selection.is_established:
         st.warning("Family differences are not established, so this list may be no better than a random one.")
     if selection.has_orchard:

@@ -39,7 +39,8 @@ def show_models(result: BreedingResult, analysis: TraitAnalysis, volume: VolumeF
 def show_fewer_heights(result: BreedingResult, analysis: TraitAnalysis, fewer_heights: FewerHeights) -> None:
     share = result.settings.selected_share
     st.markdown(plain(f"{analysis.genetics.trait.label}. {conclusions.heights_answer(fewer_heights, share)}"))
-    show_charts(volume_figures.heights_needed(fewer_heights, share), ranks_on_predictions(result, fewer_heights))
+    needed = [volume_figures.heights_needed(fewer_heights, share)] if fewer_heights.means_by_heights else []
+    show_charts(*needed, ranks_on_predictions(result, fewer_heights))
     show_table(
         pd.DataFrame([fewer_heights.agreement(share)]),
         "agreement",

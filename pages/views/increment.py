@@ -12,7 +12,7 @@ from forest_core.increment.summaries import CURVE_AXES
 from pages.components.comparison import show_diagnostics, show_leaderboard
 from pages.components.results import csv_button, show_answer, show_charts, show_table
 from pages.components.settings import choice_widgets
-from pages.components.state import Visit
+from pages.components.work import Work
 
 
 def choose_group(groups: list[str]) -> str:
@@ -35,8 +35,8 @@ def show_curves(result: IncrementResult) -> None:
     csv_button(lambda: result.curves, "response_curves", "Every curve")
 
 
-def show_own_projection(visit: Visit, result: IncrementResult) -> None:
-    choice_widgets(visit, ["projection_years", "target_dbh_cm", *["with_deaths"] * bool(result.survival)])
+def show_own_projection(work: Work, result: IncrementResult) -> None:
+    choice_widgets(work, ["projection_years", "target_dbh_cm", *["with_deaths"] * bool(result.survival)])
     if not result.projection:
         st.caption("No tree is left standing at the last measurement, so there is nothing to grow.")
         return

@@ -8,7 +8,7 @@ import streamlit as st
 from forest_core.figures import assortments as figures
 from forest_core.inventory.assortments import Assortments
 from pages.components.results import show_chart, show_table
-from pages.components.state import Visit
+from pages.components.work import Work
 
 PRODUCT_COLUMNS = {
     "product": st.column_config.TextColumn("Product", required=True),
@@ -18,9 +18,9 @@ PRODUCT_COLUMNS = {
 }
 
 
-def edit_products(visit: Visit, result: Any) -> Any:
+def edit_products(work: Work, result: Any) -> Any:
     """An editor forgets its edits when the page is left, so it then restarts from the products in use."""
-    in_use, editor, start = (f"{visit.scope}.{name}" for name in ("products", "editor", "editor_start"))
+    in_use, editor, start = (f"{work.scope}.{name}" for name in ("products", "editor", "editor_start"))
     if editor not in st.session_state or start not in st.session_state:
         st.session_state[start] = pd.DataFrame(one.model_dump() for one in result.settings.products)
     st.markdown("**Products**, in order of priority")

@@ -21,8 +21,8 @@ from forest_core.taper.published import PUBLISHED_EQUATIONS, explore_without_dat
 from forest_core.taper.result import TaperResult
 from forest_core.taper.settings import TaperSettings
 from pages.components.results import csv_button, show_chart, show_table
-from pages.components.settings import setting_widget, titles_of
 from pages.components.text import plain, show_problem, stop_on_problem
+from pages.components.widgets import setting_widget, titles_of
 
 FELLED, ANY_SIZE = "A felled tree", "Any size"
 OWN = LABELS["current"]
@@ -124,7 +124,7 @@ def _own_settings(scope: str) -> TaperSettings:
     for name, cell in zip(OWN_SETTINGS, st.columns([2, 4, 2, 2], vertical_alignment="bottom"), strict=True):
         with cell:
             values[name] = setting_widget(TaperSettings, name, scope, {})
-    settings = ANALYSIS.parse_settings(values)
+    settings = ANALYSIS.settings.parse(values)
     if not settings.current_coefficients:
         form = equation_under(settings, settings.current_equation)
         st.info(f"Type {', '.join(form.parameters)}, with semicolons between them.")

@@ -16,6 +16,7 @@ from playwright.sync_api import expect, sync_playwright
 ROOT = Path(__file__).parents[2]
 PATIENCE_MS = 90_000
 QUIET_FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+MEANINGS = {"dead": "Dead or missing", "removed": "Harvested or out of the sample", "sound": "Sound"}
 expect.set_options(timeout=PATIENCE_MS)
 
 
@@ -115,6 +116,38 @@ class User:
         field.fill(str(text))
         field.press("Enter")
         return self.settle()
+
+    def answer(self, option):
+        """Answers the first open question that has this choice."""
+        prompt = self.prompts.filter(has_text=option).first
+        prompt.get_by_test_id("stRadio").get_by_text(option).first.click()
+        return self.settle().confirm(prompt)
+
+    def explain_codes(self, **codes):
+        """Gives each keyword's meaning to its codes, in the open question about them."""
+        for meaning, listed in codes.items():
+            for code in listed:
+                self.choose(f"Code “{code}” means", MEANINGS[meaning], nth=-1)
+        return self.confirm(self.prompts.filter(has_text="Code “").first)
+
+    def confirm(self, prompt=None):
+        (prompt or self.prompts.first).get_by_role("button", name="Confirm").click()
+        return self.settle()
+
+    def fill_in(self, label, text):
+        """Answers the open question that asks for this number."""
+        prompt = self.prompts.filter(has_text=label).first
+        prompt.locator("input").fill(str(text))
+        prompt.locator("input").press("Enter")
+        return self.settle().confirm(prompt)
+
+    @property
+    def prompts(self):
+        return self.page.locator("[class*=st-key-prompt-]")
+
+    @property
+    def questions(self):
+        return " ".join(self.prompts.all_inner_texts()).replace("\u2060", "")
 
     def edit_cell(self, row, column, text):
         """In the page's editable table, which is a canvas and so is walked with the arrow keys."""

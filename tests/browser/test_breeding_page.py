@@ -30,7 +30,7 @@ def test_upload_runs_to_the_numbers_that_python_gives(user, tmp_path):
 def test_real_files_need_at_most_their_trait(user, shared, name, trait, trees):
     user.open("breeding_selection").upload(shared / f"data/breeding/{name}.csv")
     if trait:
-        user.choose("Traits", trait)
+        user.unfold("Columns and units").choose("Traits", trait)
 
     assert user.run().figure("Trees used") == trees
     if name == "breedR_douglas":

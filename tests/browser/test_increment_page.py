@@ -6,18 +6,15 @@ import pytest
 from forest_core import increment
 from forest_core.increment.example import simulate_remeasured_plots, simulate_tree_list
 
-DEAD = "Codes of dead or missing trees"
-
 
 def test_upload_runs_and_grows_a_tree_list(user, tmp_path):
     trees = simulate_remeasured_plots(10, seed=5).drop(columns=["plot_area_m2", "interval_years"])
-    trees.columns = ["Parcela", "Árvore", "Espécie", "DAP1", "DAP2"]
+    trees.columns = ["Parcela", "Árvore", "Espécie", "DAP1", "DAP2", "Status"]
     trees.to_csv(plots := tmp_path / "parcelas.csv", sep=";", decimal=",", index=False, encoding="cp1252")
     simulate_tree_list(3).to_csv(tree_list := tmp_path / "list.csv", index=False)
     expected = increment.analyze(plots, apply=tree_list, plot_area_m2=1000, interval_years=9, target_dbh_cm=30)
 
-    assert "Interval (years)" in user.open("increment_modeling").upload(plots).problems
-    user.type("Interval (years)", 9).type("Plot area (m²)", 1000).run()
+    user.open("increment_modeling").upload(plots).fill_in("Interval (years)", 9).fill_in("Plot area (m²)", 1000).run()
 
     assert user.figure("Mean growth") == expected.headlines[0].value
     user.tab("Projection").type("Target DBH (cm)", 30)
@@ -31,7 +28,5 @@ def test_upload_runs_and_grows_a_tree_list(user, tmp_path):
 
 def test_long_real_file_asks_for_its_codes(user, shared):
     user.open("increment_modeling").upload(shared / "data/increment/radiata_chile_long.csv")
-    assert DEAD in user.problems
-
-    user.choose(DEAD, "1").type("Plot area (m²)", 1600).run()
+    user.explain_codes(dead="1", sound="0").fill_in("Plot area (m²)", 1600).run()
     assert user.figure("Increments used") == "2,338"

@@ -62,22 +62,21 @@ def test_one_corrected_cell_in_a_large_file_changes_the_result(user, tmp_path):
 def test_a_unit_that_cannot_be_told_is_asked_for(user, tmp_path):
     in_mm = TREES.assign(dbh_cm=10 * TREES["dbh_cm"]).rename(columns={"dbh_cm": "DAP"})
     user.open("volume_shootout").upload(saved(in_mm, tmp_path / "mm.csv"))
-    assert "Choose the unit of “DBH”" in user.problems
-    assert only_spurr(user.choose("Unit of DBH", "mm")).run().figure("Trees used") == "90"
+    assert "DBH: DAP (cm)" in user.questions
+    assert only_spurr(user.answer("DBH: DAP (mm)")).run().figure("Trees used") == "90"
 
 
 def test_bad_files_get_a_message_and_a_sheet_can_be_chosen(user, tmp_path):
     user.open("volume_shootout").upload(saved(TREES.head(5), tmp_path / "five.csv"))
-    assert "at least 12 trees" in user.problems
+    assert "12 trees" in user.problems
     (tmp_path / "photo.csv").write_bytes(b"\x89PNG\r\n\x1a\n\0\0")
     assert "cannot be read as a table" in user.upload(tmp_path / "photo.csv").problems
 
     with pd.ExcelWriter(tmp_path / "two.xlsx") as workbook:
         TREES.to_excel(workbook, sheet_name="North", index=False)
         TREES.head(40).to_excel(workbook, sheet_name="South", index=False)
-    assert "North, South" in user.upload(tmp_path / "two.xlsx").problems
-    user.click("File options").choose("Sheet", "South").click("File options")
-    assert "The first rows of 40" in user.unfold("Columns and units").text
+    assert "The first rows of 40" in user.upload(tmp_path / "two.xlsx").answer("South").unfold("Columns and units").text
+    assert "The first rows of 90" in user.click("File options").choose("Sheet", "North").text
 
 
 def test_the_page_and_the_command_share_recipes_and_files(user, tmp_path):

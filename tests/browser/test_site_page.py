@@ -39,22 +39,22 @@ def test_upload_click_a_hexagon_and_classify_next_year(user, tmp_path):
     assert list(applied["site_index_m"]) == pytest.approx(list(expected["applied_classes"]["site_index_m"]))
 
 
-@pytest.mark.parametrize(("file", "plots"), [("manejo_ifc", "483"), ("forestmangr_exfm14", "171")])
-def test_real_file_needs_no_mapping(user, shared, file, plots):
-    user.open(PAGE).upload(shared / f"data/site/{file}.csv").run()
-    assert user.figure("Plots classified") == plots
+def test_real_files_need_at_most_the_unit_of_their_ages(user, shared):
+    assert user.open(PAGE).upload(shared / "data/site/manejo_ifc.csv").run().figure("Plots classified") == "483"
+    user.upload(shared / "data/site/forestmangr_exfm14.csv").answer("(months)")
+    assert user.run().figure("Plots classified") == "171"
 
 
 def test_young_plots_are_asked_for_an_index_age(user, shared):
-    user.open(PAGE).upload(shared / "data/site/forestmangr_exfm17.csv")
-    assert "Index age" in user.problems
+    user.open(PAGE).upload(shared / "data/site/forestmangr_exfm17.csv").answer("(months)")
+    assert "Index age" in user.questions
 
     assert user.type("Index age (months)", 64).run().figure("Plots classified") == "35"
 
 
 def test_feet_and_years(user, shared):
     user.open(PAGE).upload(shared / "data/site/r_loblolly.csv")
-    user.choose("Plot", "Seed")
+    user.unfold("Columns and units").choose("Plot", "Seed")
     for role, unit in [("Age", "years"), ("Dominant height", "ft")]:
         user.page.get_by_role("combobox", name=f"Unit of {role}").click()
         user.click(unit, role="option")

@@ -16,6 +16,7 @@ from forest_core.errors import FitError
 HEIGHT_SHARES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.75)
 MOST_DRAWS, FEWEST_DRAWS, ROWS_PER_SHARE = 20, 5, 200_000
 TAIL_SHARE = 0.2
+MIN_MEASURED_SHARE = 0.9  # of the trial's trees; a smaller sample cannot show what the whole trial needs
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +26,7 @@ class FewerHeights:
     volumes: pd.DataFrame  # `measured` and `predicted`, by tree
     measured: Anova
     predicted: Anova
-    means_by_heights: dict[int, np.ndarray]  # heights measured -> draws × families
+    means_by_heights: dict[int, np.ndarray]  # heights measured -> draws × families; none if few were measured
 
     @property
     def family_means(self) -> pd.DataFrame:
@@ -88,15 +89,14 @@ class FewerHeights:
         return pd.DataFrame(rows, columns=columns)
 
 
-def simulate_fewer_heights(volume: VolumeFromDbh) -> FewerHeights | None:
+def simulate_fewer_heights(volume: VolumeFromDbh, trial_trees: int) -> FewerHeights | None:
     """None where the trees with a height are too scattered to make a trial of their own."""
     comparison = volume.comparison
     trees = comparison.rows.assign(measured=comparison.observed, predicted=comparison.held_out[volume.model])
     try:
         measured, predicted = (analyse_variance(trees, side) for side in ("measured", "predicted"))
-        return FewerHeights(
-            trees[["measured", "predicted"]], measured, predicted, _drop_heights(trees, comparison.seed)
-        )
+        means = _drop_heights(trees, comparison.seed) if len(trees) >= MIN_MEASURED_SHARE * trial_trees else {}
+        return FewerHeights(trees[["measured", "predicted"]], measured, predicted, means)
     except FitError:
         return None
 

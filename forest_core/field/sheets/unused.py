@@ -113,7 +113,7 @@ def _could_matter(
 
 def _is_a_further_measurement(field: Field, header: str, table: CheckedTable) -> bool:
     """DAP3 beside DAP1 and DAP2 is one. The same diameter in another unit is not."""
-    if field.role is roles.DBH and (_is_hinted(FORKS, header) or rank(Field(roles.DBH_END), header, [])):
+    if field.role == roles.DBH and (_is_hinted(FORKS, header) or rank(Field(roles.DBH_END), header, [])):
         return table.has("dbh")
     parts = numbered(header, field.role.units)
     ranked = rank(field, parts.name, []) if parts else None
