@@ -109,8 +109,8 @@ def _run(arguments: argparse.Namespace) -> None:
         files["tables.xlsx"] = lambda file: file.write(workbook_bytes(result.tables))
     _write(files, arguments.out, inputs=[arguments.file, arguments.apply])
     _describe(result)
-    if recipe.file_digest not in ("", result.data.digest):
-        print("The recipe was made on another file, so the models were fitted again on this one.")
+    if remark := recipe.remark_on(result.data):
+        _print([remark], sys.stdout)
     print(f"Wrote {len(files)} files to {arguments.out}")
 
 

@@ -82,8 +82,8 @@ class Question(Finding):
         """The question with the ways to answer it, for a reader who has no form to fill in."""
         ways: dict[str, list[str]] = {}
         for choice in self.choices:
-            ways.setdefault(choice.name, []).append(choice.value)
-        answers = [f"`{name}` to {quoted(values, ' or ')}" for name, values in ways.items()]
+            ways.setdefault(choice.name, []).append(repr(list(choice.values) if choice.values[1:] else choice.value))
+        answers = [f"`{name}` to {' or '.join(values[:MAX_NAMED_VALUES])}" for name, values in ways.items()]
         where = f"{SECOND_FILE} " if self.in_second_file else ""
         return f"{where}{self.text} Set {'; or '.join(answers) or f'`{self.name}`'}."
 

@@ -20,17 +20,11 @@ from forest_core.tables.wording import Text
 
 @dataclass(frozen=True)
 class Seen:
-    """What a recipe remembers of a file. Its answers hold for these headers and codes, and for no others."""
+    """What a recipe remembers of a file. Its answers hold for these columns and codes, and for no others."""
 
     digest: str = ""
     columns: Mapping[str, list[str]] = field(default_factory=dict)
-    headers: tuple[str, ...] | None = ()  # None: all those of the file with that digest
-    codes: tuple[str, ...] | None = ()
-
-    def settled_headers(self, raw: RawTable) -> tuple[str, ...]:
-        if self.headers is None:
-            return tuple(raw.headers) if raw.digest == self.digest else ()
-        return self.headers
+    codes: tuple[str, ...] | None = ()  # None: all those of the file with that digest
 
     def known_codes(self, raw: RawTable) -> frozenset[str] | None:
         """None where no codes were seen, so that none can be new."""
@@ -65,7 +59,7 @@ class FileKind:
     def check(self, raw: RawTable, columns: Columns, given: GivenColumns, answers: Answers, seen: Seen) -> CheckedTable:
         """A role that the user unmaps is an answer about the columns that look like it. A recipe's is not."""
         unmapped = [name for name, texts in given.items() if not given_texts(texts)]
-        table = read_sheet(self.schema, raw, columns, answers, seen.settled_headers(raw), unmapped)
+        table = read_sheet(self.schema, raw, columns, answers, unmapped, is_confirmed=raw.digest == seen.digest)
         return table if table.known_codes is not None else replace(table, known_codes=seen.known_codes(raw))
 
 

@@ -27,12 +27,15 @@ OF_BOTH_FILES = ("ignore", "dbh_columns", "repeated_rows")  # asked under their 
 
 
 def inherited_answers(first: CheckedTable, own: Mapping[str, Any]) -> Answers:
-    """The first file's answers, overlaid with the second's `own`. Status codes are taken all or none."""
+    """The first file's answers, overlaid with the second's `own`. A code that those name loses its earlier meaning."""
     inherited = first.answers.model_dump(exclude=set(FileOptions.model_fields))
-    if any(name in own for name in CODE_SETTINGS):
-        inherited = {name: value for name, value in inherited.items() if name not in CODE_SETTINGS}
-    answers = Answers.parse({**inherited, **own})
-    return answers.model_copy(update={"ignore": tuple(dict.fromkeys([*first.answers.ignore, *answers.ignore]))})
+    given = Answers.parse(own)
+    renamed = {code.lower() for name in CODE_SETTINGS for code in getattr(given, name) or ()}
+    for name in CODE_SETTINGS:
+        if inherited[name]:
+            inherited[name] = [code for code in inherited[name] if code.lower() not in renamed]
+    ignore = list(dict.fromkeys([*first.answers.ignore, *given.ignore]))
+    return Answers.parse({**inherited, **own, "ignore": ignore})
 
 
 def own_answers(second: CheckedTable, first: CheckedTable) -> dict[str, Any]:
@@ -40,10 +43,7 @@ def own_answers(second: CheckedTable, first: CheckedTable) -> dict[str, Any]:
     differing = [
         name for name in second.schema.answers if getattr(second.answers, name) != getattr(first.answers, name)
     ]
-    names = {*FileOptions.model_fields, *differing}
-    if not names.isdisjoint(CODE_SETTINGS):
-        names |= set(CODE_SETTINGS).intersection(second.schema.answers)
-    return second.answers.model_dump(mode="json", include=names)
+    return second.answers.model_dump(mode="json", include={*FileOptions.model_fields, *differing})
 
 
 def columns_after(
@@ -89,11 +89,8 @@ def check_after(
     diameters = [column.header for column in leading_columns(first)[1]]
     if len(diameters) > 1 and "dbh_columns" not in own and not all(find_header(one, raw) for one in diameters):
         answers = answers.model_copy(update={"dbh_columns": None})
-    if any(field.watched for field in first.schema.fields):
-        settled = [header for header in first.unused if header in raw.cells]
-        seen = replace(seen, headers=(*seen.settled_headers(raw), *settled))
     table = kind.check(raw, columns, given, answers, seen)
-    if first.codes and not any(name in own for name in CODE_SETTINGS):
+    if first.codes and "dead_codes" not in own:
         return replace(table, known_codes=frozenset(first.codes) | (table.known_codes or frozenset()))
     return table
 

@@ -9,6 +9,7 @@ from forest_core.analysis.catalog import CATALOG
 from forest_core.analysis.files import Seen
 from forest_core.analysis.result import Result
 from forest_core.analysis.second_file import PREFIX, own_answers
+from forest_core.findings import quoted
 from forest_core.tables.checked import CheckedTable
 from forest_core.tables.headers import words
 from forest_core.tables.schema import as_texts
@@ -27,7 +28,7 @@ class Recipe(BaseModel):
     analysis: str
     file_digest: str = ""
     columns: dict[str, list[str]]
-    headers: tuple[str, ...] | None = None  # None: all those of the file with that digest
+    headers: tuple[str, ...] | None = None  # None in version 1, as are the codes
     codes: tuple[str, ...] | None = None
     settings: dict[str, Any]
     apply_file_digest: str = ""
@@ -42,11 +43,19 @@ class Recipe(BaseModel):
 
     @property
     def first(self) -> Seen:
-        return Seen(self.file_digest, self.columns, self.headers, self.codes)
+        return Seen(self.file_digest, self.columns, self.codes)
 
     @property
     def second(self) -> Seen:
-        return Seen(self.apply_file_digest, self.apply_columns, self.apply_headers, self.apply_codes)
+        return Seen(self.apply_file_digest, self.apply_columns, self.apply_codes)
+
+    def remark_on(self, table: CheckedTable) -> str:
+        """What a user must know if this is not the recipe's own file."""
+        if self.file_digest in ("", table.digest):
+            return ""
+        remark = "The recipe was made on another file, so the models are fitted again on this one."
+        new = [header for header in table.headers if header not in (self.headers or table.headers)]
+        return f"{remark} These columns are new: {quoted(new)}." if new else remark
 
 
 def recipe_bytes(analysis_key: str, result: Result) -> bytes:

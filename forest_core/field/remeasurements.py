@@ -146,7 +146,7 @@ def _periods(measured: pd.DataFrame, records: pd.DataFrame, visits: pd.DataFrame
         records["state"].isin([DEAD, REMOVED]) & (records["visit"] > records["stem_number"].map(last_alive))
     ]
     endings = endings.drop_duplicates("stem_number").set_index("stem_number")
-    ending = alive["stem_number"].map(endings["state"]).fillna(ABSENT).mask(alive["resprouts"], DEAD)
+    ending = alive["stem_number"].map(endings["state"]).astype(object).fillna(ABSENT).mask(alive["resprouts"], DEAD)
     next_visit_years = alive["visit"].map(visits.groupby("series")["years"].shift(-1))
     periods = alive.assign(
         end=np.where(alive["stem_number"].duplicated(keep="last"), ALIVE, ending),

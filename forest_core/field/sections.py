@@ -109,6 +109,10 @@ def _between_neighbours_cm(sections: pd.DataFrame) -> pd.Series:
     diameter_cm = sections["section_diameter_cm"]
     by_tree = diameter_cm.groupby(sections["tree_number"])
     below_cm, above_cm = by_tree.shift(1), by_tree.shift(-1)
+    # An end section that runs the wrong way is itself the suspect, so it cannot witness against its neighbour.
+    is_reversed = above_cm > below_cm
+    above_cm = above_cm.mask(by_tree.shift(-2).isna() & is_reversed)
+    below_cm = below_cm.mask(by_tree.shift(2).isna() & is_reversed)
     return diameter_cm.clip(np.minimum(below_cm, above_cm), np.maximum(below_cm, above_cm))
 
 

@@ -9,6 +9,7 @@ from forest_core.findings import Wording
 class Text(Wording):
     # Columns and layouts
     unused_column = "Column “{header}” holds {examples}, and is not used. It could change the result. Is it “{role}”?"
+    unused_as_in_recipe = "Column “{header}” is left unused, as in the recipe. If it is “{role}”, the result is wrong."
     plot_or_stand_area = "Nothing else gives the size of the plots. Is “{header}” the plot's area, or the stand's?"
     ditto_marks = "A ditto mark in “{header}” repeats the cell above it ({rows})."
     blank_labels = "The label {headers} is blank in most rows ({rows}). Does a blank repeat the label above it?"
@@ -37,7 +38,10 @@ class Text(Wording):
     strata_filled = "Blank strata were taken from their plots ({rows})."
     stratum_needed = "{stratum} is missing in {rows}, so their plot is unknown. Fill it in."
     plots_restart = "Plot numbers restart in each stratum, so stratum and number together name a plot."
-    plot_in_two_strata = "Some plot numbers occur with more than one “{header}” ({rows}). Are those two plots, or one?"
+    plot_in_two_strata = (
+        "Some plot numbers occur with more than one “{header}” ({rows}). If a cell is mistyped, correct it. If not, "
+        "are those two plots, or one?"
+    )
     rows_twice = "Nearly every row has a twin with the same measurements ({rows}). Are those copies?"
     copied_row = "It is a copy of an earlier row."
     some_copies = (

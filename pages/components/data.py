@@ -10,7 +10,7 @@ from pages.components.questions import TITLES, stop_on_trouble
 from pages.components.record import FileRecord
 from pages.components.results import csv_button
 from pages.components.state import fingerprint
-from pages.components.text import show_step, stop_on_problem
+from pages.components.text import plain, show_step, stop_on_problem
 from pages.components.upload import TABLE_TYPES, uploader
 from pages.components.work import Work
 
@@ -39,7 +39,7 @@ def data_step(analysis: Analysis) -> Work:
         table = checked_file(record, upload or example_upload(key, kind), toolbar)
     if saved and not upload:
         st.info("Upload your file too: the recipe holds only its columns and settings.")
-    if recipe.file_digest not in ("", table.digest):
-        st.info("The recipe was made on another file, so the models will be fitted again on this one.")
+    if remark := recipe.remark_on(table):
+        st.info(plain(remark))
     scope = f"{record.slot}.{fingerprint(table.headers, defaults)}"  # a corrected file keeps the user's choices
     return Work(analysis, record, table, st.container(), upload is None, recipe, defaults, second_answers, scope)

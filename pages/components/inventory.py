@@ -41,9 +41,7 @@ def _show_totals(inventory: Inventory) -> None:
 
 
 def _show_plots(inventory: Inventory) -> None:
-    show_table(
-        inventory.plot_table, "plots", reading="Site classification opens this CSV as it is.", columns=PLOT_COLUMNS
-    )
+    show_table(inventory.plot_table, "plots", reading="Site classification can open this CSV.", columns=PLOT_COLUMNS)
 
 
 def _show_trees(inventory: Inventory) -> None:

@@ -1,10 +1,14 @@
 """A second file starts from the first's columns, units and answers, and passes the same checks."""
 
+from types import SimpleNamespace
+
 import pytest
 
 from forest_core import site
+from forest_core.analysis.second_file import inherited_answers
 from forest_core.findings import OpenQuestionsError
 from forest_core.site.example import simulate_next_year, simulate_stands
+from forest_core.tables.answers import Answers
 
 STANDS = simulate_stands(60)
 NEXT_YEAR = simulate_next_year(60)
@@ -54,3 +58,9 @@ def test_the_questions_of_both_files_come_at_once():
     with pytest.raises(OpenQuestionsError) as raised:
         site.analyze(STANDS.assign(area_ha=10), apply=NEXT_YEAR.assign(date="01/08/2020"), **QUICK)
     assert [question.name for question in raised.value.questions] == ["area_of", "apply_date_order"]
+
+
+def test_codes_of_the_second_file_leave_the_other_meanings_of_the_first():
+    first = SimpleNamespace(answers=Answers(dead_codes="D", removed_codes="H,X", sound_codes="A"))
+    answers = inherited_answers(first, {"dead_codes": "D,x"})
+    assert (answers.dead_codes, answers.removed_codes, answers.sound_codes) == (("D", "x"), ("H",), ("A",))

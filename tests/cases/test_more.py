@@ -84,13 +84,15 @@ def test_ages_side_by_side_are_analysed_in_one_run():
 def test_zeros_in_a_score_are_asked_about():
     trial, score = sheet("score_with_dead_as_zero"), {"trait": "Stem_form"}
     assert asked(select, trial, score, lower_is_better=True) == ["trait_zeros"]
-    assert select(trial, score, lower_is_better=True, trait_zeros="dead").tables["selected_trees"]["own_value"].min() > 0
+    assert (
+        select(trial, score, lower_is_better=True, trait_zeros="dead").tables["selected_trees"]["own_value"].min() > 0
+    )
 
 
 def test_a_tree_with_no_row_at_a_later_age_is_not_listed():
     trees = sheet("dead_trees_have_no_row")
     result = select(trees, trees_to_keep=300, max_per_family=30)
-    at_three = result.choose(selection_trait=next(iter(result.trait_labels)))
+    at_three = result.choose(selection_trait=min(result.trait_labels))
     labels = ["Block", "Plot", "Family", "Tree"]
     listed = trees.loc[at_three.tables["selected_trees"]["row"] - 2]
     assert set(listed["Age_years"]) == {3}

@@ -13,7 +13,6 @@ from forest_core.findings import Choice, refusal
 from forest_core.tables.answers import Answers
 from forest_core.tables.checked import CheckedTable
 from forest_core.tables.guessing import has_a_form, standard_of
-from forest_core.tables.headers import words
 from forest_core.tables.matching import rank
 from forest_core.tables.raw import RawTable
 from forest_core.tables.roles import ROLES, Role
@@ -29,21 +28,19 @@ def read_sheet(
     raw: RawTable,
     columns: Columns,
     answers: Answers,
-    settled_headers: Collection[str] = (),
     unmapped_roles: Collection[str] = (),
+    is_confirmed: bool = False,
 ) -> CheckedTable:
     """Rows come sorted by their content, in the schema's order, so that the file's order changes no result.
 
-    No question is asked about the `settled_headers`, nor about columns that look like one of the `unmapped_roles`.
+    No unused column is asked about if it looks like one of the `unmapped_roles`, or the file `is_confirmed` already.
     """
     table = _before_its_rows(schema, raw, columns, answers)
     standard = standard_of(schema, raw)
     table = _ask_for_units(table, raw)
     _require_columns(table, raw)
     if not standard:
-        settled = [words(header) for header in (*settled_headers, *answers.ignore)]
-        headers = [header for header in table.unused if words(header) not in settled]
-        table = ask_about_unused_columns(table, raw, headers, unmapped_roles)
+        table = ask_about_unused_columns(table, raw, unmapped_roles, is_confirmed)
     table, raw = with_labels_filled_down(table, raw)
     table = to_long_form(table, raw)
     if standard:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -25,8 +26,8 @@ HINTS = {
     "stem": r"^(n |no |num )?(stem|fuste|tronco|haste|tallo|fork|bifurc\w*)( ?(id|no|number))?$",
     "date": r"^(?!.*plant).*(date|fecha|\bdata\b|year|\bano\b|\byr\b|census|censo|medicao|medicion|campa[nñ]|visit)",
     "species": r"genus|genero|clon|matgen|gencode|taxon|species|especie",
-    "site": r"\bsite|\bsitio|\bloca|\benv|ambiente|trial|ensaio|ensayo|experiment|\bteste?\b|farm|fazenda|finca|predio"
-    r"|fundo|\bproje|proyecto|\bregi|\bblock|\bbloco|\bbloque",
+    "site": r"^(?!.*(index|indice|class)).*(\bsite|\bsitio|\bloca|\benv|ambiente|trial|ensaio|ensayo|experiment"
+    r"|\bteste?\b|farm|fazenda|finca|predio|fundo|\bproje|proyecto|\bregi|\bblock|\bbloco|\bbloque)",
     "clone": r"clon|genotip|genotyp|matgen|ortet",
     "measuring_height": r"\b[hp]om\b|(height|altura|point|ponto|punto).*(measur|medi[cd])|(measur\w*).*(height|point)",
     "plot_area": r"\barea|superficie|\bsup\b|\bsize\b|tamanho|tamano",
@@ -37,6 +38,7 @@ STATUS_WORDS = (
     r"\b(dead|died|snag|broken|fallen|felled|harvested|cut|missing|resprout\w*|mort[ao]s?|muert[ao]s?|seca|falha|falla"
     r"|quebrad[ao]s?|rot[ao]|caid[ao]|tombad[ao]|cortad[ao]|desbastad[ao]|ausente|rebrot\w*)\b"
 )
+MAX_AGE = 1000
 MAX_CODES = 40
 MAX_CODE_LETTERS = 3
 MAX_READ_VALUES = 2000
@@ -44,26 +46,36 @@ PLOT_LABELS = ("site", "stratum", "stand", "block", "plot", "family")
 
 
 def ask_about_unused_columns(
-    table: CheckedTable, raw: RawTable, headers: list[str], unmapped_roles: Collection[str]
+    table: CheckedTable, raw: RawTable, unmapped_roles: Collection[str], is_confirmed: bool
 ) -> CheckedTable:
-    watched = [field for field in table.schema.fields if field.watched and field.name not in unmapped_roles]
-    for header in headers:
+    """A column that is settled without a question joins `ignore`, so that a recipe and a second file know it."""
+    watched = [field for field in table.schema.fields if field.watched]
+    ignored = [words(header) for header in table.answers.ignore]
+    for header in (header for header in table.unused if words(header) not in ignored):
         values = pd.Series(raw.cells[header].unique(), dtype=str)
-        field = next((field for field in watched if _suggests(field, header, values, table, raw)), None)
-        if field:
-            use = _use_as(field, header, table)
-            choices = [use, Choice("ignore", (*table.answers.ignore, header))]
-            examples = tuple(values[values != ""][:5])
-            values_of_text = {"header": header, "role": field.role.label, "examples": examples}
-            table = table.ask(Text.unused_column, field.name, choices, suggested=use, **values_of_text)
+        fields = [field for field in watched if _suggests(field, header, values, table, raw)]
+        open_fields = [field for field in fields if field.name not in unmapped_roles]
+        if open_fields and not is_confirmed:
+            table = _ask_about(table, raw, header, open_fields[0], tuple(values[values != ""][:5]))
+        elif fields:
+            answers = table.answers.model_copy(update={"ignore": (*table.answers.ignore, header)})
+            table = replace(table, answers=answers)
+            if open_fields:
+                table = table.warn(Text.unused_as_in_recipe, header=header, role=open_fields[0].role.label)
     return _ask_whose_area(table) if "plot_area" not in unmapped_roles else table
 
 
-def _use_as(field: Field, header: str, table: CheckedTable) -> Choice:
-    mapped = [*table.columns.get(field.name, ()), *table.columns.get(f"{field.name}_end", ())]
-    if field.role is roles.SPECIES:
-        return Choice(field.name, (header, *map(str, mapped)))
-    return Choice(field.name, (*map(str, mapped), header))
+def _ask_about(
+    table: CheckedTable, raw: RawTable, header: str, field: Field, examples: tuple[str, ...]
+) -> CheckedTable:
+    is_too_small_for_a_year = (raw.numbers(header).values < MAX_AGE).any() if field.role is roles.DATE else False
+    if is_too_small_for_a_year and "age" in table.schema:
+        field = table.schema.field("age")
+    mapped = [*map(str, table.columns.get(field.name, ())), *map(str, table.columns.get(f"{field.name}_end", ()))]
+    use = Choice(field.name, (header, *mapped) if field.role is roles.SPECIES else (*mapped, header))
+    choices = [use, Choice("ignore", (*table.answers.ignore, header))]
+    values = {"header": header, "role": field.role.label, "examples": examples}
+    return table.ask(Text.unused_column, field.name, choices, suggested=use, **values)
 
 
 def _suggests(field: Field, header: str, values: pd.Series, table: CheckedTable, raw: RawTable) -> bool:
@@ -80,7 +92,8 @@ def _suggests(field: Field, header: str, values: pd.Series, table: CheckedTable,
         return _is_hinted("genus|genero", header) and _varies_within(raw, header, table.headers_of("species"))
     if table.has(field.name):
         return False
-    if field.role is roles.STATUS and _is_hinted(REMARKS, header) and filled.str.len().max() <= MAX_CODE_LETTERS:
+    is_remark = _is_hinted(rf"^({REMARKS})" if holds_numbers else REMARKS, header)  # HeightObs is a measurement
+    if field.role is roles.STATUS and is_remark and filled.str.len().max() <= MAX_CODE_LETTERS:
         return len(values) > 1
     is_named = rank(field, name_in(field, header), raw.headers) or _is_hinted(HINTS[field.name], header)
     return bool(is_named) and _could_matter(field, header, values, holds_numbers, table, raw)
