@@ -57,7 +57,7 @@ def anfis(maker: str, file: str) -> dict[str, Any]:
 def stages(analysis: str, file: str) -> dict[str, Any]:
     """From Python: the analysis with its tables, then each download."""
     from forest_core.analysis.catalog import CATALOG
-    from forest_core.export.bundle import result_files, zip_bytes
+    from forest_core.export.bundle import zip_bytes
     from forest_core.export.report import report_charts, report_html
     from forest_core.export.workbook import workbook_bytes
 
@@ -66,7 +66,7 @@ def stages(analysis: str, file: str) -> dict[str, Any]:
     seconds, result = _timed(lambda: entry.analyze(file))
     return {
         "analysis": seconds + _timed(lambda: result.tables)[0],
-        "zip": _timed(lambda: zip_bytes(result_files(analysis, result)))[0],
+        "zip": _timed(lambda: zip_bytes(analysis, result))[0],
         "workbook": _timed(lambda: workbook_bytes(result.tables))[0],
         "report": _timed(lambda: report_html(analysis, result))[0],
         "chart_mb": max(len(chart.figure.to_json()) for chart in report_charts(analysis, result)) / 2**20,

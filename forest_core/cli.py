@@ -13,13 +13,13 @@ from typing import TYPE_CHECKING, TextIO
 from forest_core import InputError, __version__
 from forest_core.analysis.catalog import CATALOG
 from forest_core.app_folder import app_folder
+from forest_core.errors import OUR_FAULT, log_fault
 from forest_core.findings import SECOND_FILE, Choice, Question
 from forest_core.tables.limits import MAX_FILE_MB
 
 if TYPE_CHECKING:
     from forest_core.analysis.definition import Analysis
     from forest_core.analysis.result import Result
-    from forest_core.export.bundle import Writers
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -32,6 +32,13 @@ def main(argv: Sequence[str] | None = None) -> int:
     except InputError as error:
         _print([*getattr(error, "__notes__", ())[::-1], *_complaint(error)], sys.stderr)
         return 2
+    except KeyboardInterrupt:
+        _print(["forest-workbench: stopped. No file was left half written."], sys.stderr)
+        return 130
+    except Exception as error:
+        log_fault(error)
+        _print([f"forest-workbench: {OUR_FAULT}"], sys.stderr)
+        return 1
     return 0
 
 
@@ -90,28 +97,29 @@ def _run(arguments: argparse.Namespace) -> None:
     analysis = _load_quickly(key)
     # Imported here, so that opening the app and `--help` wait for no library.
     from forest_core.analysis.definition import GivenFile
-    from forest_core.export.bundle import result_files
+    from forest_core.export.bundle import table_files
+    from forest_core.export.folder import write_folder
     from forest_core.export.recipe import Recipe, read_recipe
     from forest_core.tables.reading import read_file
 
     recipe = read_recipe(read_file(arguments.recipe), key) if arguments.recipe else Recipe.empty(key)
     first = GivenFile(arguments.file, _by_name(arguments.column), recipe.first)
     second = GivenFile(arguments.apply, _by_name(arguments.apply_column), recipe.second) if arguments.apply else None
-    result = analysis.analyze(first, second, recipe.settings | _settings(arguments.set))
-    files = result_files(key, result, arguments.semicolons)
+    result = analysis.analyze(first, second, analysis.settings.overlay(recipe.settings, _settings(arguments.set)))
+    files = table_files(result, arguments.semicolons)
     if arguments.report:
         from forest_core.export.report import report_html
 
-        files["report.html"] = lambda file: file.write(report_html(key, result))
+        files["report.html"] = lambda file: file.write(report_html(key, result, arguments.semicolons))
     if arguments.workbook:
         from forest_core.export.workbook import workbook_bytes
 
-        files["tables.xlsx"] = lambda file: file.write(workbook_bytes(result.tables))
-    _write(files, arguments.out, inputs=[arguments.file, arguments.apply])
+        files["tables.xlsx"] = lambda file: file.write(workbook_bytes(result.tables, arguments.semicolons))
+    write_folder(arguments.out, key, result, files, [path for path in (arguments.file, arguments.apply) if path])
     _describe(result)
     if remark := recipe.remark_on(result.data):
         _print([remark], sys.stdout)
-    print(f"Wrote {len(files)} files to {arguments.out}")
+    print(f"Wrote {len(files) + 1} files to {arguments.out}")
 
 
 def _load_quickly(key: str) -> "Analysis":
@@ -124,19 +132,6 @@ def _load_quickly(key: str) -> "Analysis":
         gc.enable()
 
 
-def _write(files: "Writers", folder: Path, inputs: list[Path | None]) -> None:
-    for path in filter(None, inputs):
-        if any((folder / name).exists() and path.samefile(folder / name) for name in files):
-            raise InputError(f"A result would overwrite {path}. Choose another folder for --out.")
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        for name, write in files.items():
-            with (folder / name).open("wb") as file:
-                write(file)
-    except OSError as error:
-        raise InputError(f"Cannot write {error.filename}: {error.strerror}. Choose another folder for --out.") from None
-
-
 def _describe(result: "Result") -> None:
     from forest_core.tables.schema import describe_columns
 
@@ -144,7 +139,8 @@ def _describe(result: "Result") -> None:
     columns = describe_columns(data.columns, [header for header in data.headers if header not in data.also_read])
     figures = "; ".join(f"{headline.label}: {headline.value}" for headline in result.headlines)
     findings = [finding.text for finding in data.findings]
-    _print([f"Columns: {columns}", *findings, result.answer, figures, *result.notes], sys.stdout)
+    lines = [f"Columns: {columns}", *findings, result.answer, result.simulation_warning, figures, *result.notes]
+    _print([line for line in lines if line], sys.stdout)
     if result.applied:
         _describe(result.applied)
 

@@ -32,6 +32,7 @@ class Finding:
     values: Mapping[str, Any] = field(default_factory=dict)
     rows: tuple[int, ...] = ()  # as a spreadsheet numbers them
     level: Level = "note"
+    trees: tuple[str, ...] = ()  # the labels of those that were left out, if they are few
 
     @property
     def code(self) -> str:
@@ -45,7 +46,8 @@ class Finding:
     @property
     def text(self) -> str:
         if self.level == "excluded":
-            return f"Left out: {name_rows(self.rows)}. {self.sentences}"
+            trees = f" ({'; '.join(self.trees)})" if self.trees else ""
+            return f"Left out: {name_rows(self.rows)}{trees}. {self.sentences}"
         if self.level == "blanked":
             return f"A value counts as not measured in {name_rows(self.rows)}. {self.sentences}"
         return self.sentences

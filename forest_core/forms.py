@@ -1,5 +1,6 @@
 """Frozen, typed forms. One declaration gives a setting's widget, its `--set` flag and its entry in the recipe."""
 
+import re
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self, cast
 
@@ -8,6 +9,41 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 from forest_core.errors import InputError
 
 Place = Literal["main", "more", "results"]
+
+REMEDIES = {
+    "greater_than": "It must be more than {gt:g}",
+    "greater_than_equal": "It must be {ge:g} or more",
+    "less_than": "It must be less than {lt:,.10g}",
+    "less_than_equal": "It must be {le:,.10g} or less",
+    "float_parsing": "Give a number, such as 12.5",
+    "finite_number": "Give a number, such as 12.5",
+    "int_parsing": "Give a whole number",
+    "int_from_float": "Give a whole number",
+    "bool_parsing": "Give true or false",
+    "literal_error": "Choose {expected}",
+    "missing": "Fill it in",
+    "string_too_short": "Fill it in",
+    "too_short": "Give at least {min_length}",
+    "too_long": "Give at most {max_length}",
+    "value_error": "{error}",
+}
+
+
+def with_decimal_point(value: Any) -> Any:
+    """A typed number may have a decimal comma, unless that could part thousands too."""
+    if not isinstance(value, str):
+        return value
+    if re.fullmatch(r"[1-9]\d{0,2},\d{3}", value.strip()):
+        raise ValueError(f"Write {value.replace(',', '')} or {value.replace(',', '.')}, whichever is meant")
+    return value.replace(",", ".").replace("−", "-")
+
+
+def typed_number(label: str, text: str) -> float:
+    """For a number that is no setting."""
+    try:
+        return _Number.parse({"number": text}).number
+    except InputError as error:
+        raise InputError(str(error).replace("Setting `number`", f"“{label}”")) from None
 
 
 def listed(value: Any) -> list[str]:
@@ -30,13 +66,16 @@ def setting(
     place: Place = "more",
     choices: Mapping[str, str] | None = None,
     slider: bool = False,
+    unset: str = "Automatic",
+    holds_for: tuple[str, ...] = (),
     **limits: Any,
 ) -> Any:
     """Declares a setting. `place` is where the page shows it; one shown among the results must need no refit.
 
-    `choices` maps its values to their labels, and `limits` are Pydantic's.
+    `choices` maps its values to their labels, and `unset` says what happens without a value. A value `holds_for` the
+    other settings as they were when it was given. `limits` are Pydantic's.
     """
-    extra: dict[str, Any] = {"place": place, "slider": slider}
+    extra: dict[str, Any] = {"place": place, "slider": slider, "unset": unset, "holds_for": list(holds_for)}
     if choices:
         extra |= {"enum": list(choices), "labels": list(choices.values())}
     return Field(default, title=title, description=description, json_schema_extra=extra, **limits)
@@ -44,6 +83,12 @@ def setting(
 
 class Form(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _take_a_decimal_comma(cls, value: Any, info: ValidationInfo) -> Any:
+        is_a_number = cls.model_fields[str(info.field_name)].annotation in (float, float | None)
+        return with_decimal_point(value) if is_a_number else value
 
     @field_validator("*")
     @classmethod
@@ -68,6 +113,11 @@ class Form(BaseModel):
         return [name for name in cls.model_fields if cls._extra(name)["place"] == place]
 
     @classmethod
+    def subjects_of(cls, name: str) -> list[str]:
+        """The settings for which a value of this one was given."""
+        return cls._extra(name)["holds_for"]
+
+    @classmethod
     def parse(cls, values: Mapping[str, Any]) -> Self:
         """The form with these values. An empty text clears a setting: to no items for codes, else to its default."""
         if unknown := [name for name in values if name not in cls.model_fields]:
@@ -77,10 +127,22 @@ class Form(BaseModel):
         try:
             return cls.model_validate(kept)
         except ValidationError as error:
-            problem = error.errors()[0]
-            message = problem["msg"].removeprefix("Value error, ").rstrip(".")
-            name, *inner = problem["loc"] or [""]
-            place = "".join(f", item {part + 1}" if isinstance(part, int) else f", `{part}`" for part in inner)
-            value = "empty" if problem["type"] == "missing" else f"“{str(problem['input'])[:60]}”"
-            where = f"Setting `{name}`{place} cannot be {value}. " if name else ""
-            raise InputError(f"{where}{message}.") from None
+            raise InputError(_in_words(error.errors()[0])) from None
+
+
+class _Number(Form):
+    number: float = setting(0, "", "")
+
+
+def _in_words(problem: Mapping[str, Any]) -> str:
+    remedy = REMEDIES.get(problem["type"], "Give a value of another kind").format(**problem.get("ctx", {}))
+    if not problem["loc"]:
+        return f"{remedy}."
+    name, *inner = problem["loc"]
+    place = "".join(f", entry {part + 1}" if isinstance(part, int) else f", `{part}`" for part in inner)
+    given = problem["input"]
+    if problem["type"] == "missing" or (isinstance(given, str) and not given.strip()):
+        return f"Setting `{name}`{place} cannot be empty. Fill it in."
+    if not isinstance(given, str | int | float):
+        return f"Setting `{name}`{place} cannot be used as it is. {remedy}."
+    return f"Setting `{name}`{place} cannot be “{str(given)[:60]}”. {remedy}."

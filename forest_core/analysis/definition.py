@@ -7,12 +7,12 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 from forest_core.analysis import second_file
 from forest_core.analysis.files import FileKind, Seen
-from forest_core.analysis.result import Result
+from forest_core.analysis.result import APPLIED, Result
 from forest_core.analysis.second_file import PREFIX
 from forest_core.analysis.settings import Settings
 from forest_core.errors import InputError
 from forest_core.tables.answers import Answers
-from forest_core.tables.checked import CheckedTable
+from forest_core.tables.checked import SIMULATED, CheckedTable
 from forest_core.tables.guessing import GivenColumns
 from forest_core.tables.reading import Source
 from forest_core.tables.schema import Columns, describe_columns
@@ -34,10 +34,12 @@ class Application(Generic[OwnSettings, OwnResult]):
 
     file: FileKind
     prepare: Callable[[CheckedTable, CheckedTable, OwnSettings], CheckedTable]  # takes it, and then the first file
-    run: Callable[[OwnResult, CheckedTable], Result]
+    run: Callable[[OwnResult, CheckedTable, Progress], Result]
 
-    def apply(self, result: OwnResult, table: CheckedTable) -> OwnResult:
-        return replace(result, applied=self.run(result, table.settled()))
+    def apply(self, result: OwnResult, table: CheckedTable, progress: Progress = no_progress) -> OwnResult:
+        subject = result.subject(APPLIED) | ({SIMULATED: "yes"} if result.data.is_simulated else {})
+        applied = self.run(result, table.settled(), progress)
+        return replace(result, applied=replace(applied, fit_subject=subject))
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -9,7 +9,7 @@ import pandas as pd
 from forest_core.field.sheets.reading import read_sheet
 from forest_core.findings import refusal
 from forest_core.tables.answers import Answers, FileOptions
-from forest_core.tables.checked import CheckedTable
+from forest_core.tables.checked import SIMULATED, CheckedTable
 from forest_core.tables.guessing import GivenColumns, given_texts, map_columns, suitability
 from forest_core.tables.limits import MAX_ROWS_TO_FIT
 from forest_core.tables.raw import RawTable
@@ -43,8 +43,12 @@ class FileKind:
     """One kind of file that an analysis takes."""
 
     schema: Schema
-    example: Callable[[], pd.DataFrame]  # simulated, and the template too
+    simulate: Callable[[], pd.DataFrame]
     max_rows: int = MAX_ROWS_TO_FIT
+
+    def example(self) -> pd.DataFrame:
+        """It serves as the template too. Its last column marks it, and all that is made from it, as simulated."""
+        return self.simulate().assign(**{SIMULATED: "yes"})
 
     def read(self, source: Source, options: FileOptions) -> RawTable:
         table = read_table(source, options, partial(suitability, self.schema))

@@ -1,15 +1,21 @@
 """What an analysis returns. Page, command line, downloads and report all read it."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, NamedTuple, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
+import numpy as np
 import pandas as pd
 
 from forest_core.analysis.settings import Settings
 from forest_core.comparison.outcome import Comparison
-from forest_core.tables.checked import CheckedTable
+from forest_core.errors import InputError
+from forest_core.tables.checked import SIMULATED, CheckedTable
+
+BARK = "bark_basis"  # not `bark`, which would be read back as a thickness
+APPLIED = "applied"  # stands for any table of a second file
 
 
 class Headline(NamedTuple):
@@ -20,9 +26,12 @@ class Headline(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Result(ABC):
+    MAIN_TABLE: ClassVar[str]
+
     data: CheckedTable
     settings: Settings
     applied: "Result | None" = None  # the outcome of putting it to work on a second file
+    fit_subject: Mapping[str, object] = field(default_factory=dict)  # in that outcome: the model that it rests on
 
     @property
     @abstractmethod
@@ -52,9 +61,40 @@ class Result(ABC):
         """Readable names for the keys that stand in its tables, such as those of models."""
         return {}
 
+    @property
+    def in_use(self) -> dict[str, str]:
+        """In words, the value that each setting has if it is left unset."""
+        return {}
+
+    @property
+    def simulation_warning(self) -> str:
+        """Empty, unless the result rests on simulated data."""
+        if self.fit_subject.get(SIMULATED) and not self.data.is_simulated:
+            return "The model was fitted to simulated data, so these figures do not describe your forest."
+        return "These figures rest on simulated data." if self.data.is_simulated else ""
+
+    @property
+    def main_table(self) -> str:
+        """The stem of the one table to hand on."""
+        return self.applied.main_table if self.applied else self.MAIN_TABLE
+
+    def subject(self, stem: str) -> dict[str, object]:
+        """What the table of that name is for: its model, trait or bark."""
+        return dict(self.fit_subject)
+
+    def marked(self, table: pd.DataFrame, stem: str) -> pd.DataFrame:
+        """The table with last columns that say what it is for, so that it can be read on its own."""
+        marks = {} if stem.endswith("excluded_rows") else self.subject(stem)
+        if self.simulation_warning:
+            marks[SIMULATED] = "yes"
+        return table.assign(
+            **{name: _repeated(value, len(table)) for name, value in marks.items() if name not in table}
+        )
+
     @cached_property
     def tables(self) -> dict[str, pd.DataFrame]:
         tables = self.own_tables() | {"excluded_rows": self.data.excluded_rows}
+        tables = {stem: self.marked(table, stem) for stem, table in tables.items()}
         if self.applied:
             applied = dict(self.applied.tables)
             applied["applied_excluded_rows"] = applied.pop("excluded_rows")
@@ -64,7 +104,15 @@ class Result(ABC):
     def choose(self, **choices: Any) -> Self:
         """The same fits under other values of the settings that need no refit."""
         settings = self.settings.parse(self.settings.model_dump() | choices)
+        for name in choices:
+            if name not in settings.names_at("results") and getattr(settings, name) != getattr(self.settings, name):
+                raise InputError(f"Another `{name}` needs a new fit. Run the analysis again with it.")
         return self if settings == self.settings else replace(self, settings=settings, applied=None)
+
+
+def _repeated(value: object, rows: int) -> object:
+    """A text is held once, because there can be millions of rows."""
+    return pd.Categorical.from_codes(np.zeros(rows, np.int8), [value]) if isinstance(value, str) else value
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -84,6 +132,10 @@ class ComparedResult(Result):
     @property
     def answer(self) -> str:
         return self.comparison.verdict
+
+    @property
+    def in_use(self) -> dict[str, str]:
+        return {"model": self.labels[self.comparison.recommended]}
 
     @property
     def notes(self) -> list[str]:

@@ -1,7 +1,9 @@
 """The settings that every analysis has. What the user says about a file is in `tables/answers.py`."""
 
+from collections.abc import Mapping
 from typing import Any, Literal
 
+from forest_core.errors import InputError
 from forest_core.forms import Form, Names, Place, setting
 
 
@@ -9,13 +11,31 @@ class Settings(Form):
     method: Literal["recommended", "published"] = setting(
         "recommended", "Method", "As published switches to the paper's models and adds its own scores.", "main"
     )
-    models: Names = setting((), "Models to compare", "Leave empty to compare them all.")
+    models: Names = setting((), "Models to compare", "Leave empty to compare them all.", unset="All")
     model: str | None = setting(None, "Model in use", "The recommended model, unless you choose another.", "results")
     seed: int = setting(0, "Random seed", "The same seed always gives the same result.", ge=0, lt=2**31)
 
     @property
     def published(self) -> bool:
         return self.method == "published"
+
+    @classmethod
+    def overlay(cls, saved: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+        """A recipe's values under these changes. One that was meant for what has changed must be given again."""
+
+        def changes_value(name: str) -> bool:
+            return name in changes and cls.parse({name: changes[name]}) != cls.parse({name: saved.get(name) or ""})
+
+        for name in cls.model_fields:
+            if (
+                saved.get(name)
+                and name not in changes
+                and (other := next(filter(changes_value, cls.subjects_of(name)), ""))
+            ):
+                raise InputError(
+                    f"The recipe's `{name}` was meant for another `{other}`. Set `{name}` too, or clear it."
+                )
+        return {**saved, **changes}
 
 
 def breast_height_setting(place: Place = "more") -> Any:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
+from typing import Any, Self
 
 import pandas as pd
 
@@ -13,14 +14,18 @@ from forest_core.breeding.genetics.selection import SCHEMES, Selection
 from forest_core.breeding.genetics.trait_analysis import MIN_SHARED_FAMILIES, TraitAnalysis
 from forest_core.breeding.settings import BreedingSettings
 from forest_core.breeding.traits import Trait
-from forest_core.breeding.volume.models import LABELS
+from forest_core.breeding.volume.models import LABELS, shape_budget
 from forest_core.comparison.outcome import Comparison
 from forest_core.errors import InputError
 from forest_core.field.keys import label_columns, with_carried
 
+OF_THE_SELECTION = ("selected_trees", "breeding_values", "gain_by_share", "gain_by_cap", "reml_and_anova")
+
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class BreedingResult(Result):
+    MAIN_TABLE = "selected_trees"
+
     settings: BreedingSettings
     analyses: dict[str, TraitAnalysis]  # by trait key; the first is selected for by default
     failures: dict[str, str]
@@ -51,6 +56,32 @@ class BreedingResult(Result):
     @property
     def trait_labels(self) -> dict[str, str]:
         return {key: analysis.genetics.trait.label for key, analysis in self.analyses.items()}
+
+    def choose(self, **choices: Any) -> Self:
+        """`lower_is_better` was said of one trait, so it does not pass to another."""
+        chosen = super().choose(**choices)
+        if chosen.trait.column == self.trait.column or "lower_is_better" in choices:
+            return chosen
+        return chosen.choose(lower_is_better=False)
+
+    @property
+    def in_use(self) -> dict[str, str]:
+        volume = self.volume_analysis.volume if self.volume_analysis else None
+        return {
+            "selection_trait": next(iter(self.trait_labels.values())),
+            "relationship": f"{self.analysis.genetics.relationship:g}",
+            "trees_to_keep": f"{self.selection.trees_wanted:,}",
+            "network_shapes": f"{shape_budget(self.settings)}",
+        } | ({"model": self.labels[volume.model]} if volume and not self.settings.model else {})
+
+    def subject(self, stem: str) -> dict[str, object]:
+        if self.volume_analysis and self.comparison and stem in self.comparison.tables:
+            return self.volume_analysis.genetics.trait.marks
+        if stem not in OF_THE_SELECTION:
+            return {}
+        volume = self.analysis.volume
+        is_filled_in = volume and self.analysis.genetics.trees["volume_predicted"].any()
+        return self.trait.marks | ({"model": volume.model} if volume and is_filled_in else {})
 
     @cached_property
     def selections(self) -> dict[str, Selection]:

@@ -58,10 +58,15 @@ class Trait:
         """For an axis or a figure in the trait's own unit."""
         return f"{title} ({self.unit or self.label})"
 
+    @property
+    def marks(self) -> dict[str, object]:
+        """The columns that name it in a table."""
+        when = {CLOCK_COLUMNS[self.clock]: self.visit} if self.visit else {}
+        return {"trait": self.name, **when}
+
     def heading(self, table: pd.DataFrame) -> pd.DataFrame:
         """The table behind columns that say which trait it is about."""
-        when = {CLOCK_COLUMNS[self.clock]: self.visit} if self.visit else {}
-        return pd.concat([pd.DataFrame({"trait": self.name, **when}, table.index), table], axis=1)
+        return pd.concat([pd.DataFrame(self.marks, table.index), table], axis=1)
 
 
 def can_fit_a_curve(rows: pd.DataFrame) -> bool:

@@ -42,6 +42,14 @@ def fit_seed(seed: int, key: str, fold: object) -> int:
     return zlib.crc32(f"{seed} {key} {fold}".encode()) % 2**31
 
 
+def fit_candidate(candidate: Candidate, rows: pd.DataFrame, seed: int, fold: object) -> Fitted:
+    """Raises `FitError` where the rows do not suit the model. Any other error is a bug."""
+    try:
+        return candidate.model.fit(rows, fit_seed(seed, candidate.key, fold))
+    except np.linalg.LinAlgError:
+        raise FitError("the rows vary too little to tell its terms apart") from None
+
+
 def compare(
     rows: pd.DataFrame,
     response: str,
@@ -61,12 +69,12 @@ def compare(
         started = thread_time()
         training, judged = (rows, smallest) if fold is FINAL else (rows[~held_out[fold]], rows[held_out[fold]])
         try:
-            fitted = candidate.model.fit(training, fit_seed(seed, candidate.key, fold))
+            fitted = fit_candidate(candidate, training, seed, fold)
             predicted = fitted.predict(judged)
             if not (np.abs(predicted) < 1e100).all():
                 raise FitError("some predictions are not finite")
-        except (ValueError, ArithmeticError) as error:
-            return _Attempt(thread_time() - started, failure=str(error) or type(error).__name__)
+        except FitError as error:
+            return _Attempt(thread_time() - started, failure=str(error))
         return _Attempt(thread_time() - started, predicted, fitted if fold is FINAL else None)
 
     jobs = [(candidate, fold) for candidate in candidates for fold in [*held_out, FINAL]]

@@ -177,7 +177,7 @@ class Comparison:
             notes.append(f"Not to be used, because they give negative sizes for small trees: {', '.join(negative)}.")
         if TYPED_KEY in self.fitted:
             notes.append(
-                f"{self.labels[TYPED_KEY]} is used as typed. If it was fitted on these data, its score flatters it."
+                f"{self.labels[TYPED_KEY]} was scored as typed. If it came from these data, its score flatters it."
             )
         caps = {one.label: getattr(one.model, "max_rows", len(self.rows)) for one in self.candidates.values()}
         if sampled := [f"{label} ({cap:,})" for label, cap in caps.items() if cap < len(self.rows)]:

@@ -13,10 +13,12 @@ from forest_core.tables.raw import FORMULA_START
 from forest_core.threads import WORKERS, in_parallel
 
 ROWS_AT_ONCE = 100_000
+FORMULAS = "spreadsheet_formula"
 
 
 def write_csv(table: pd.DataFrame, semicolons: bool, file: IO[bytes]) -> None:
     """With `semicolons`, also decimal commas. Arrow writes ten times faster than pandas."""
+    table = with_decimal_commas_in_formulas(table) if semicolons else table
     headers = _defused(pa.array([str(name) for name in table.columns], pa.string())).to_pylist()
 
     def lines(start: int) -> pa.Buffer:
@@ -37,6 +39,12 @@ def csv_bytes(table: pd.DataFrame, semicolons: bool = False) -> bytes:
     return file.getvalue()
 
 
+def with_decimal_commas_in_formulas(table: pd.DataFrame) -> pd.DataFrame:
+    if FORMULAS not in table or table.empty:
+        return table
+    return table.assign(**{FORMULAS: table[FORMULAS].str.replace(".", ",")})
+
+
 def _column(values: pd.Series, decimal_comma: bool) -> pa.Array:
     try:
         column = pa.array(values, from_pandas=True)
@@ -46,6 +54,8 @@ def _column(values: pd.Series, decimal_comma: bool) -> pa.Array:
         return pc.replace_substring(column.cast(pa.string()), ".", ",") if decimal_comma else column
     if pa.types.is_integer(column.type) or pa.types.is_boolean(column.type):
         return column
+    if pa.types.is_dictionary(column.type):
+        return _defused(column.dictionary.cast(pa.string())).take(column.indices)
     return _defused(column.cast(pa.string()))
 
 

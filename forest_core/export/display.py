@@ -21,7 +21,9 @@ MIXED_COLUMNS = (
 
 def for_reading(table: pd.DataFrame, labels: Mapping[str, str]) -> tuple[pd.DataFrame, dict[str, str]]:
     """The table with readable headers and keys, and a format such as `,.2f` for each column of fractions."""
-    shown = table.assign(**{name: table[name].replace(dict(labels)) for name in KEY_COLUMNS if name in table})
+    shown = table.assign(
+        **{name: table[name].astype(object).replace(dict(labels)) for name in KEY_COLUMNS if name in table}
+    )
     headers = pd.Series([readable(str(name)) for name in table.columns], dtype=str)
     shown = shown.set_axis(headers.str.cat([" " * n for n in headers.groupby(headers).cumcount()]), axis=1)
     return shown, {

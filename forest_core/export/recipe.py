@@ -1,5 +1,6 @@
 """`run.json`: the columns, answers and settings of a run. With its file, it repeats the fit."""
 
+from collections.abc import Mapping
 from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, ValidationError
@@ -36,6 +37,7 @@ class Recipe(BaseModel):
     apply_headers: tuple[str, ...] | None = None
     apply_codes: tuple[str, ...] | None = None
     seconds: dict[str, float] = {}
+    files: dict[str, str] | None = None  # name -> SHA-256 of what was written beside it; None in version 1
 
     @classmethod
     def empty(cls, analysis_key: str) -> "Recipe":
@@ -58,7 +60,7 @@ class Recipe(BaseModel):
         return f"{remark} These columns are new: {quoted(new)}." if new else remark
 
 
-def recipe_bytes(analysis_key: str, result: Result) -> bytes:
+def recipe_bytes(analysis_key: str, result: Result, digests: Mapping[str, str] | None = None) -> bytes:
     first = result.data
     answers = first.answers.model_dump(mode="json", include=set(CATALOG[analysis_key].load().answers))
     settings = result.settings.model_dump(mode="json") | answers
@@ -73,6 +75,7 @@ def recipe_bytes(analysis_key: str, result: Result) -> bytes:
         analysis=analysis_key,
         settings=settings,
         seconds=result.seconds,
+        files=dict(digests or {}),
         **files,
     )
     return recipe.model_dump_json(indent=2).encode()
@@ -94,8 +97,8 @@ def read_recipe(content: bytes, analysis_key: str) -> Recipe:
                 f"This recipe has format version {problem['input']}, which version {__version__} of Forest Workbench "
                 "does not know. Upgrade it."
             ) from None
-        cause = ": ".join([*map(str, problem["loc"][:1]), problem["msg"]])
-        raise InputError(f"This is not a usable recipe ({cause}). Choose the run.json of an earlier run.") from None
+        cause = f": its entry “{problem['loc'][0]}” is missing or damaged" if problem["loc"] else ""
+        raise InputError(f"This is not a usable recipe{cause}. Choose the run.json of an earlier run.") from None
     if recipe.analysis != analysis_key:
         raise InputError(f"This recipe is for the analysis “{recipe.analysis[:40]}”, not for “{analysis_key}”.")
     return _from_version_1(recipe) if recipe.format_version == 1 else recipe

@@ -7,12 +7,14 @@ import numpy as np
 import pandas as pd
 import xlsxwriter
 
+from forest_core.export.csv_files import with_decimal_commas_in_formulas
+
 MAX_CELLS_PER_SHEET = 1_000_000  # a larger sheet takes minutes to write and hundreds of MB to hold
 SHEET_NAME_LENGTH = 31
 OPTIONS = {"in_memory": True, "strings_to_formulas": False, "strings_to_urls": False}
 
 
-def workbook_bytes(tables: Mapping[str, pd.DataFrame]) -> bytes:
+def workbook_bytes(tables: Mapping[str, pd.DataFrame], decimal_commas: bool = False) -> bytes:
     file = io.BytesIO()
     with xlsxwriter.Workbook(file, OPTIONS) as workbook:
         bold = workbook.add_format({"bold": True, "bottom": 1})
@@ -21,6 +23,7 @@ def workbook_bytes(tables: Mapping[str, pd.DataFrame]) -> bytes:
             if table.size > MAX_CELLS_PER_SHEET:
                 sheet.write_string(0, 0, f"{len(table):,} rows are too many for a sheet. See {stem}.csv in the ZIP.")
                 continue
+            table = with_decimal_commas_in_formulas(table) if decimal_commas else table
             sheet.freeze_panes(1, 0)
             for column, (header, values) in enumerate(table.items()):
                 sheet.set_column(column, column, max(len(str(header)) + 2, 12))

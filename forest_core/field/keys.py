@@ -10,9 +10,9 @@ from forest_core.findings import Choice
 from forest_core.tables.checked import CheckedTable
 from forest_core.tables.conversion import join_labels
 from forest_core.tables.matching import genetic_kind
+from forest_core.tables.roles import LABELS
 
 LEVELS = ["site", "stand", "block", "plot", "family", "tree"]
-LABELS = ["site", "stratum", "stand", "block", "plot", "family", "tree", "stem"]
 RESTART, RUN_THROUGH = "restart_in_each_stratum", "run_through"
 MOSTLY = 0.5
 

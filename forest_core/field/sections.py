@@ -24,7 +24,7 @@ def check_sections(table: CheckedTable, breast_height_m: float) -> CheckedTable:
         table = table.assign(tree_number=table.rows.groupby(["tree_number", "stem"]).ngroup())
     table = settle_copies(table)
     table = table.with_rows(table.rows.sort_values(["tree_number", "section_height_m"], kind="stable"))
-    if any(is_named(header, "dib") for header in table.headers_of("section_diameter")):
+    if are_under_bark(table):
         table = table.warn(Text.sections_under_bark)
     for name in ("height", "dbh"):
         if table.has(name):
@@ -45,6 +45,11 @@ def check_sections(table: CheckedTable, breast_height_m: float) -> CheckedTable:
     needed = 1 if table.has("log_length") else MIN_SECTIONS
     sections = table.rows.groupby("tree_number")["row"].transform("size")
     return table.exclude(sections < needed, Text.too_few_sections, needed=needed)
+
+
+def are_under_bark(table: CheckedTable) -> bool:
+    """Whether the header of the section diameters says so."""
+    return any(is_named(header, "dib") for header in table.headers_of("section_diameter"))
 
 
 def diameter_at_cm(sections: pd.DataFrame, height_m: float) -> pd.Series:

@@ -40,7 +40,7 @@ def tree_list_schema(is_to_grow: bool) -> Schema:
         kinds = (Field(roles.STRATUM, blank_allowed=True, combined=roles.STRATUM_PARTS),)
         own_fields = (
             Field(roles.HEIGHT, blank_allowed=True, zero_is_blank=True, forgiving=True, in_sets=True),
-            Field(roles.AREA, blank_allowed=True),
+            Field(roles.AREA, blank_allowed=True, forgiving=True),
             Field(roles.PLANTING_DATE, blank_allowed=True, forgiving=True),
         )
         own_answers = ("area_of", "broken_codes", "dominant_codes")

@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from forest_core.figures import inventory
 from forest_core.figures.chart import Chart, chart, line, plain
 from forest_core.figures.palette import GREY, faded, series_colour
 from forest_core.inventory.assortments import Assortments
@@ -53,13 +52,3 @@ def logs_on_stem(stem: Stems, logs: pd.DataFrame, row: int) -> Chart:
         y="height_m",
         height=440,
     )
-
-
-def report_charts(assortments: Assortments) -> list[Chart]:
-    row = assortments.large_tree_row
-    tree = assortments.one_tree(row)
-    return [
-        *inventory.report_charts(assortments),
-        products_by_dbh(assortments),
-        *([logs_on_stem(*tree, row)] if tree else []),
-    ]

@@ -7,9 +7,6 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from forest_core.breeding.result import BreedingResult
-from forest_core.figures import comparison
-from forest_core.figures.breeding_ranks import ranks_on_predictions, ranks_on_sites, ranks_on_traits
-from forest_core.figures.breeding_volume import heights_needed, volume_curves
 from forest_core.figures.chart import Chart, band, chart, guide, identify, line, plain, points, thin, whiskers
 from forest_core.figures.palette import BLUE, GREEN, GREY, ORANGE, PINK, faded
 
@@ -156,19 +153,3 @@ def residuals(result: BreedingResult) -> Chart:
         x=result.trait.titled("Expected"),
         y=result.trait.titled("Departure"),
     )
-
-
-def report_charts(result: BreedingResult) -> list[Chart]:
-    selection, analysis = result.selection, result.volume_analysis
-    charts = [ranked_families(result), gain_against_share(result)] if selection.can_rank else []
-    charts += [gain_against_diversity(result)] if selection.has_orchard else []
-    charts += [variance_shares(result), *([survival(result)] if result.analysis.has_deaths else [])]
-    charts += [ranks_on_sites(result, pair) for pair in result.pairs_of_sites[:3]]
-    charts += [ranks_on_traits(result, key) for key in result.other_traits[:3]]
-    if analysis and analysis.volume:
-        charts += [comparison.leaderboard(analysis.volume.comparison), volume_curves(analysis.volume)]
-    if analysis and analysis.fewer_heights:
-        charts.append(ranks_on_predictions(result, analysis.fewer_heights))
-    if analysis and analysis.fewer_heights and analysis.fewer_heights.means_by_heights:
-        charts.append(heights_needed(analysis.fewer_heights, result.settings.selected_share))
-    return [*charts, residuals(result)]

@@ -10,9 +10,9 @@ import pandas as pd
 import plotly.graph_objects as go
 from plotly.offline import get_plotlyjs
 
-from forest_core.field.keys import LABELS
 from forest_core.figures.palette import GREY, SERIES, faded
 from forest_core.tables.names import readable
+from forest_core.tables.roles import LABELS
 
 MAX_POINTS = 1000  # more are slow as SVG, and a browser keeps only a few WebGL charts alive
 AXIS = {"automargin": True, "zeroline": False, "gridcolor": faded(GREY)}

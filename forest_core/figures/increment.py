@@ -1,14 +1,10 @@
 """Charts of growth, and of the stand grown forward."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from forest_core.figures import comparison
 from forest_core.figures.chart import Chart, chart, guide, identify, line, plain, points, thin
-from forest_core.figures.increment_models import membership_charts, sweep_charts
 from forest_core.figures.palette import BLUE, GREEN, GREY, model_colour, series_colour
 from forest_core.increment.competition import SIZE_CLASS_CM
 from forest_core.increment.models.linear import RESPONSE
@@ -165,17 +161,3 @@ def deaths_by_size(survival: Survival) -> Chart:
         y="Deaths a year (%)",
         yaxis={"rangemode": "tozero"},
     )
-
-
-def report_charts(result: IncrementResult) -> list[Chart]:
-    charts = [comparison.leaderboard(result.comparison), *(curves_by_group(result, axis) for axis in CURVE_AXES)]
-    for projection in (result.projection, result.applied):
-        if isinstance(projection, Projection):
-            first, *rest = projection_charts(result, projection)
-            charts += [replace(first, reading=" ".join([projection.answer, *projection.notes, first.reading])), *rest]
-    charts += [curves_by_model(result, group, axis) for group in result.groups for axis in CURVE_AXES]
-    for group, system in list(result.fuzzy_systems.items())[:1]:
-        charts += membership_charts(system, group)
-    charts += [one for group in result.groups for one in sweep_charts(result, group)]
-    charts += [deaths_by_size(result.survival)] if result.survival else []
-    return [*charts, comparison.observed_against_predicted(result.comparison, result.model)]

@@ -79,12 +79,3 @@ def other_models(inventory: Inventory) -> Chart:
         yaxis={"type": "category", "autorange": "reversed", "dtick": 1},
         shapes=[vertical_guide(0)],
     )
-
-
-def report_charts(inventory: Inventory) -> list[Chart]:
-    return [
-        *([stratum_means(inventory)] if len(inventory.totals) else []),
-        diameter_distribution(inventory),
-        *([heights(inventory)] if inventory.height_curves else []),
-        other_models(inventory),
-    ]

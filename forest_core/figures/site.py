@@ -5,10 +5,10 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from forest_core.field.height_age import AGE
-from forest_core.figures import comparison, site_maps
+from forest_core.figures import comparison
 from forest_core.figures.chart import Chart, chart, guide, identify, points, thin
 from forest_core.figures.palette import BLUE, GREY, VIOLET, faded
-from forest_core.figures.site_curves import class_colour, class_name, class_stability, curve_family
+from forest_core.figures.site_curves import class_colour, class_name, class_stability
 from forest_core.site.classes import METHODS, class_summary
 from forest_core.site.result import SiteResult
 from forest_core.site.som.agreement import Crosstab
@@ -134,21 +134,3 @@ def curve_charts(result: SiteResult) -> list[Chart]:
         return []
     stability = [class_stability(result)] if "keeps_class_percent" in result.leaderboard else []
     return [comparison.leaderboard(result.comparison), *stability]
-
-
-def report_charts(result: SiteResult) -> list[Chart]:
-    charts = [class_sizes(result.classes, result.level), site_index_by_age(result), curve_family(result)]
-    charts += curve_charts(result)
-    if mapped := result.mapped:
-        charts += [
-            contingency(result),
-            variance_explained(result),
-            site_maps.cluster_map(mapped, result.level),
-            site_maps.class_profiles(mapped),
-            *site_maps.component_planes(mapped),
-            *site_maps.diagnostic_maps(mapped, result.level),
-            site_maps.learning_curves(mapped),
-            site_maps.ward_tree(mapped),
-            confusion(mapped.discriminant),
-        ]
-    return charts

@@ -131,6 +131,13 @@ def ward_tree(mapped: SomClasses) -> Chart:
     )
 
 
+def with_hexagon_marked(map_chart: Chart, number: int) -> Chart:
+    """Hexagons count from 1, so 0 marks none."""
+    if number:
+        map_chart.figure.data[-1].selectedpoints = [number - 1]
+    return map_chart
+
+
 def _shaded(mapped: SomClasses, column: str, title: str, reading: str) -> Chart:
     """A polygon trace has one colour, so the hexagons are grouped into shades."""
     values, lattice = mapped.neurons[column], mapped.lattice

@@ -6,11 +6,10 @@ import numpy as np
 import plotly.graph_objects as go
 
 from forest_core.comparison.metrics import percent_errors
-from forest_core.figures import assortments, comparison
+from forest_core.figures import comparison
 from forest_core.figures.chart import Chart, band, chart, guide, identify, line, plain, points, thin
 from forest_core.figures.palette import GREY, faded, model_colour
 from forest_core.figures.taper_stems import profiles
-from forest_core.inventory.assortments import Assortments
 from forest_core.taper.accuracy import TOP_FIFTH
 from forest_core.taper.departures import BAND_LEVEL, limits_along
 from forest_core.taper.result import TaperResult
@@ -109,16 +108,3 @@ def three_trees(result: TaperResult, stratum: str | None = None) -> list[Chart]:
         drawn.figure.update_layout(height=420)
         charts.append(Chart(f"A {size} tree", f"{name}: DBH {dbh_cm:.1f} cm, height {height_m:.1f} m.", drawn.figure))
     return charts
-
-
-def report_charts(result: TaperResult) -> list[Chart]:
-    return [
-        comparison.leaderboard(result.comparison),
-        volume_leaderboard(result),
-        observed_against_predicted(result),
-        errors_along_the_stem(result),
-        models_along_the_stem(result),
-        volume_errors(result),
-        *three_trees(result),
-        *(assortments.report_charts(result.applied) if isinstance(result.applied, Assortments) else []),
-    ]

@@ -4,10 +4,8 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from forest_core.figures import comparison, inventory
 from forest_core.figures.chart import Chart, chart, plain, vertical_guide
 from forest_core.figures.palette import faded, model_colour
-from forest_core.inventory.result import Inventory
 from forest_core.volume.result import VolumeResult
 
 MAX_STRATA = 24
@@ -69,15 +67,3 @@ def error_histogram(result: VolumeResult, as_fitted: bool = False) -> Chart:
         y="trees_percent",
         shapes=[vertical_guide(limit) for limit in (-10, -5, 5, 10)],
     )
-
-
-def report_charts(result: VolumeResult) -> list[Chart]:
-    return [
-        comparison.leaderboard(result.comparison),
-        comparison.observed_against_predicted(result.comparison, result.model),
-        comparison.errors_along(result.comparison, result.model, "dbh_cm", percent=True),
-        error_histogram(result),
-        *([errors_by_stratum(result)] if result.data.has("stratum") else []),
-        *([error_histogram(result, as_fitted=True)] if result.settings.published else []),
-        *(inventory.report_charts(result.applied) if isinstance(result.applied, Inventory) else []),
-    ]

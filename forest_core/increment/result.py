@@ -5,7 +5,7 @@ from functools import cached_property
 
 import pandas as pd
 
-from forest_core.analysis.result import ComparedResult, Headline
+from forest_core.analysis.result import APPLIED, ComparedResult, Headline
 from forest_core.field.keys import label_columns, with_carried
 from forest_core.increment.models.fuzzy_rules import FuzzySystem, rules_table
 from forest_core.increment.models.inputs import MIN_VISITS, OF_PLOT, AvailableInputs
@@ -24,6 +24,8 @@ USUAL_R2 = (0.1, 0.4)
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class IncrementResult(ComparedResult):
+    MAIN_TABLE = "own_projection_by_plot"
+
     data: Census
     settings: IncrementSettings
     available: AvailableInputs
@@ -80,6 +82,17 @@ class IncrementResult(ComparedResult):
         if learner and self.survivors["group"].value_counts().max() > MAX_GROUP_ROWS:
             notes.append(f"To stay quick, the network and ANFIS learn from {MAX_GROUP_ROWS:,} random trees of a group.")
         return notes
+
+    @property
+    def in_use(self) -> dict[str, str]:
+        return super().in_use | {"species_groups": ", ".join(self.data.groups.group_of) or "none"}
+
+    @property
+    def main_table(self) -> str:
+        return super().main_table if self.applied or self.projector else "increments"
+
+    def subject(self, stem: str) -> dict[str, object]:
+        return {"model": self.model} if stem == APPLIED or stem.startswith("own_") else {}
 
     @cached_property
     def projection(self) -> Projection | None:

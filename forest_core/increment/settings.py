@@ -12,10 +12,14 @@ class IncrementSettings(Settings):
         0, "Smallest DBH (cm)", "The size from which every tree was measured. Thinner ones are left out.", "main", ge=0
     )
     species_groups: Names = setting(
-        (), "Species with a model of their own", "Leave empty for the three commonest. The rest are “other”.", "main"
+        (),
+        "Species with a model of their own",
+        "Leave empty for the three commonest. The rest are “other”.",
+        "main",
+        unset="The three commonest",
     )
     joined_species: Names = setting(
-        (), "Species that share a model", "Join them with +, as in: red oak + white oak; ash + elm"
+        (), "Species that share a model", "Join them with +, as in: red oak + white oak; ash + elm", unset="None"
     )
     min_increment_cm_year: float = setting(
         -0.5, "Lowest credible growth (cm/year)", "Slight shrinkage is kept: dropping it would inflate growth.", le=0
@@ -27,10 +31,15 @@ class IncrementSettings(Settings):
         3, "… or this multiple of the 95th percentile", "Growth is left out only when it passes both limits.", ge=0
     )
     input_combination: int | None = setting(
-        None, "Input combination (1 to 8)", "Of the network and ANFIS. Unset, each group picks its own.", ge=1, le=8
+        None, "Input combination (1 to 8)", "Of the network and ANFIS.", unset="Each group picks its own", ge=1, le=8
     )
     hidden_units: int | None = setting(
-        None, "Hidden units of the network", "Unset: 2 (3 with inputs of your own), and 21 as published.", ge=1, le=30
+        None,
+        "Hidden units of the network",
+        "Unset: 2 (3 with inputs of your own), and 21 as published.",
+        unset="2 or 3; 21 as published",
+        ge=1,
+        le=30,
     )
     membership_shape: str = setting(
         "triangular", "ANFIS membership shape", "The paper's is triangular.", choices=SHAPE_LABELS

@@ -14,13 +14,15 @@ from forest_core.inventory.cutting import cut_stems, with_length_and_value
 from forest_core.inventory.result import Inventory
 from forest_core.inventory.settings import EXAMPLE_PRODUCTS, CuttingSettings
 from forest_core.inventory.stems import Stems
-from forest_core.threads import in_parallel
+from forest_core.threads import Progress, in_parallel
 
 STEMS_AT_ONCE = 5000
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Assortments(Inventory):
+    MAIN_TABLE = "products"
+
     settings: CuttingSettings
     stems_of: Callable[[pd.DataFrame], Stems]
     stem: np.ndarray  # for each live tree, which of the distinct stems it has
@@ -137,7 +139,7 @@ class Assortments(Inventory):
 
 
 def cut_into_products(
-    inventory: Inventory, stems_of: Callable[[pd.DataFrame], Stems], settings: CuttingSettings
+    inventory: Inventory, stems_of: Callable[[pd.DataFrame], Stems], settings: CuttingSettings, progress: Progress
 ) -> Assortments:
     distinct, stem = distinct_trees(inventory.live, inventory.calibration.model.needs)
 
@@ -145,7 +147,8 @@ def cut_into_products(
         logs, parts = cut_stems(stems_of(distinct.iloc[start : start + STEMS_AT_ONCE]), settings)
         return logs.assign(stem=logs["stem"] + start), parts
 
-    logs, parts = zip(*in_parallel(cut, range(0, len(distinct), STEMS_AT_ONCE)), strict=True)
+    starts = range(0, len(distinct), STEMS_AT_ONCE)
+    logs, parts = zip(*in_parallel(cut, starts, progress, lambda _: "Cutting the stems into logs"), strict=True)
     return Assortments(
         **{field.name: getattr(inventory, field.name) for field in fields(inventory)},
         stems_of=stems_of,

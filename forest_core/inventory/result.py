@@ -16,6 +16,7 @@ from forest_core.inventory.sampling import as_one_stratum, estimate, summarise_s
 from forest_core.inventory.settings import InventorySettings
 from forest_core.inventory.tree_volumes import SAMPLE_TREES, shifts_by_model, tree_volumes
 from forest_core.tables.checked import CheckedTable
+from forest_core.threads import Progress
 
 TREE_COLUMNS = [
     *("is_live", "dbh_cm", "height_m", "height_estimated", "height_curve"),
@@ -26,6 +27,8 @@ MOSTLY = 0.5
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Inventory(Result):
+    MAIN_TABLE = "inventory"
+
     settings: InventorySettings
     calibration: Calibration
     live: pd.DataFrame  # the live trees as the models take them
@@ -41,6 +44,10 @@ class Inventory(Result):
             return rows["count"]
         plot_share = self.plots["stratum"].map(self.strata["weight"] / self.strata["plots"])
         return rows["expansion_trees_ha"].fillna(0) * plot_share.to_numpy()[rows["plot_number"]]
+
+    @property
+    def main_table(self) -> str:
+        return "trees" if self.strata is None else self.MAIN_TABLE
 
     @property
     def per_area(self) -> str:
@@ -186,8 +193,11 @@ class Inventory(Result):
         return tables | ({"height_curves": self.height_curves.leaderboard} if self.height_curves else {})
 
 
-def take_inventory(table: CheckedTable, calibration: Calibration, settings: InventorySettings) -> Inventory:
-    volumes = tree_volumes(table, calibration, settings.seed)
+def take_inventory(
+    table: CheckedTable, calibration: Calibration, settings: InventorySettings, progress: Progress
+) -> Inventory:
+    volumes = tree_volumes(table, calibration, settings.seed, progress)
+    progress(0.9, "Adding up the plots")
     plots = summarise_plots(volumes.table)
     return Inventory(
         data=volumes.table,

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator
 
 from forest_core.analysis.settings import Settings
-from forest_core.forms import setting
+from forest_core.forms import setting, with_decimal_point
 
 MAX_PRODUCTS = 8
 INVENTORY_SETTINGS = ("confidence_percent", "target_error_percent")
@@ -27,6 +27,10 @@ class Product(BaseModel):
     length_m: float = Field(ge=0.5, le=50)
     price_per_m3: float = Field(ge=0)
 
+    _take_decimal_commas = field_validator("min_small_end_cm", "length_m", "price_per_m3", mode="before")(
+        with_decimal_point
+    )
+
 
 def _products(value: Any) -> Any:
     """On the command line: `Sawlog:18:3.1:60;Pulp:6:2.4:25`."""
@@ -37,8 +41,7 @@ def _products(value: Any) -> Any:
         for item in value.split(";" if ";" in value or value.count(":") == 3 else ",")
         if item.strip()
     ]
-    fields = [[name.strip(), *(number.replace(",", ".") for number in numbers)] for name, *numbers in listed]
-    return [dict(zip(Product.model_fields, one, strict=False)) for one in fields]
+    return [dict(zip(Product.model_fields, map(str.strip, one), strict=False)) for one in listed]
 
 
 EXAMPLE_PRODUCTS = (

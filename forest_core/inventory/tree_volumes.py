@@ -13,6 +13,7 @@ from forest_core.inventory.heights import HeightEstimates, estimate_heights
 from forest_core.inventory.wording import Text
 from forest_core.models.splits import sample_rows
 from forest_core.tables.checked import CheckedTable
+from forest_core.threads import Progress
 
 SAMPLE_TREES = 3000  # enough for a ratio between two totals
 
@@ -24,17 +25,19 @@ class TreeVolumes:
     heights: HeightEstimates | None
 
 
-def tree_volumes(table: CheckedTable, calibration: Calibration, seed: int) -> TreeVolumes:
+def tree_volumes(table: CheckedTable, calibration: Calibration, seed: int, progress: Progress) -> TreeVolumes:
     table, live = in_models_terms(table, calibration)
     rows = table.rows.assign(height_m=table.rows.get("height_m", np.nan))
     is_estimated = rows["is_live"] & rows["height_m"].isna()
     heights = None
     if is_estimated.any() and ("height_m" in calibration.model.needs or rows["height_m"].count() >= 30):
+        progress(0.1, "Fitting height curves")
         heights = _estimate_heights(table.with_rows(rows), calibration.breast_height_m, seed)
         rows.loc[is_estimated, "height_m"] = heights.height_m
         rows["height_curve"] = pd.Series(heights.source, rows.index[is_estimated])
     live = live.assign(height_m=rows["height_m"])
 
+    progress(0.5, "Working out the volume of each tree")
     volume_m3 = calibration.model.volumes_m3(live)
     low_m3, high_m3 = RatioIntervals.of(calibration.measured_m3, calibration.held_out_m3).around(volume_m3)
     if heights and "height_m" in calibration.model.needs:

@@ -15,10 +15,13 @@ from forest_core.site.settings import SiteSettings
 from forest_core.site.units import one_row_per_unit, unit_level
 from forest_core.tables.checked import CheckedTable
 from forest_core.tables.names import readable
+from forest_core.threads import Progress
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class AppliedClasses(Result):
+    MAIN_TABLE = "applied_classes"
+
     settings: SiteSettings
     level: str
     classes: pd.DataFrame
@@ -54,7 +57,8 @@ class AppliedClasses(Result):
         return {"applied_classes": self.classes, "applied_class_summary": class_summary(self.classes, self.level)}
 
 
-def classify_again(result: SiteResult, table: CheckedTable) -> AppliedClasses:
+def classify_again(result: SiteResult, table: CheckedTable, progress: Progress) -> AppliedClasses:
+    progress(0, "Classifying")
     level = unit_level(table, result.level)
     units = one_row_per_unit(with_fitted_inputs(table, result.data) if table.has("input") else table, level)
     remarks, votes, categories = [], None, []

@@ -5,10 +5,11 @@ import pandas as pd
 
 from forest_core.analysis.result import Headline
 from forest_core.field.height_age import AGE
-from forest_core.field.keys import LABELS, in_label_order
+from forest_core.field.keys import in_label_order
 from forest_core.site.curves.models import SiteCurve
 from forest_core.site.settings import SiteSettings
 from forest_core.site.som.features import STAND_COLUMNS
+from forest_core.tables.roles import LABELS
 
 METHODS = {"guide_curve": "Guide curve", "som": "Map (SOM)"}
 MAX_AGE_CLASSES = 15

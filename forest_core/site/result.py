@@ -9,7 +9,6 @@ import pandas as pd
 from forest_core.analysis.result import Headline, Result
 from forest_core.errors import InputError
 from forest_core.field.height_age import AGE, HEIGHT
-from forest_core.field.keys import LABELS as LABEL_COLUMNS
 from forest_core.site import classes
 from forest_core.site.curves import tables as curve_tables
 from forest_core.site.curves import typed as typed_curve
@@ -21,12 +20,15 @@ from forest_core.site.published import MeanCurve
 from forest_core.site.settings import SiteSettings
 from forest_core.site.som.agreement import Crosstab, variance_explained
 from forest_core.site.som.classification import SomClasses
+from forest_core.tables.roles import LABELS as LABEL_COLUMNS
 
 AGE_BOUND = 0.25  # classes that explain this much of the variance in age are partly age classes
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class SiteResult(Result):
+    MAIN_TABLE = "classes"
+
     settings: SiteSettings
     level: str  # "plot" or "stand"
     units: pd.DataFrame
@@ -44,11 +46,26 @@ class SiteResult(Result):
     @property
     def model(self) -> str:
         """The key of the curve in use."""
-        if self.settings.model:
-            return self.settings.model
+        return self.settings.model or self._automatic_model
+
+    @property
+    def _automatic_model(self) -> str:
         if typed_curve.KEY in self.curves or not self.comparison:
             return typed_curve.KEY
         return PAPERS_CURVE if self.settings.published and PAPERS_CURVE in self.curves else self.comparison.recommended
+
+    @property
+    def in_use(self) -> dict[str, str]:
+        return {
+            "model": self.labels[self._automatic_model],
+            "class_limits_m": "; ".join(f"{limit:.1f}" for limit in self.edges[1:-1]),
+            "index_age_months": f"{self.settings.index_age:g}",
+            "classify": self.level,
+        }
+
+    def subject(self, stem: str) -> dict[str, object]:
+        of_no_curve = ("fit_levels", "unit_fits", *(self.mapped.tables if self.mapped else ()))
+        return {} if stem in of_no_curve else {"model": self.model}
 
     @property
     def curve(self) -> SiteCurve:
@@ -175,6 +192,8 @@ class SiteResult(Result):
     @property
     def notes(self) -> list[str]:
         notes = [*(curve_tables.notes(self.comparison, self.model) if self.comparison else []), *self.map_notes]
+        if typed_curve.KEY in self.curves and self.model != typed_curve.KEY:
+            notes.insert(0, f"The classes come from “{self.labels[self.model]}”, which you chose, not from your curve.")
         if self.mapped:
             notes += classes.unplaced_notes(self.classes, self.level)
         if empty := sorted(set(range(1, self.settings.classes + 1)) - set(self.classes["guide_curve_class"])):

@@ -14,24 +14,30 @@ USUAL_INDEX_AGE_MONTHS = 72.0
 
 class SiteSettings(Settings):
     model: str | None = setting(
-        None, "Curve in use", "Your own curve if you typed one in, else the best one, or the paper's.", "results"
+        None,
+        "Curve in use",
+        "Your own curve if you typed one in, else the best one, or the paper's.",
+        "results",
+        holds_for=("current_coefficients",),
     )
     index_age_months: float | None = setting(
         None,
         "Index age (months)",
         "Site index is the dominant height at this age. Left empty it is 72 months, if your ages reach that.",
         "main",
+        unset=f"{USUAL_INDEX_AGE_MONTHS:g}, if your ages reach it",
         ge=6,
         le=6000,
     )
     classes: int = setting(3, "Number of classes", "Class 1 is the best.", "main", ge=2, le=9)
     classify: Literal["plot", "stand"] | None = setting(
-        None, "Classify each", "Automatic takes the finest unit in the file. A stand is the mean of its plots."
+        None, "Classify each", "A stand is the mean of its plots.", unset="Plot, the finest unit"
     )
     current_coefficients: Numbers = setting(
         (),
         "Your curve's coefficients",
         "In the order of its formula, for heights in m. For Schumacher, b1 alone will do, such as -29.24.",
+        unset="None",
     )
     current_equation: str = setting(
         "schumacher",
@@ -45,7 +51,12 @@ class SiteSettings(Settings):
     maps: int = setting(20, "Maps that vote", "More give steadier classes. As published uses one.", ge=1, le=100)
     epochs: int = setting(1000, "Epochs of each map", "The epoch with least validation error is kept.", ge=20, le=5000)
     class_limits_m: Numbers = setting(
-        (), "Class limits (m)", "The site indices between classes, such as 25; 30. Empty gives equal widths.", "results"
+        (),
+        "Class limits (m)",
+        "The site indices between classes, such as 25; 30. Empty gives equal widths.",
+        "results",
+        unset="Equal widths",
+        holds_for=("index_age_months", "classes"),
     )
 
     @property

@@ -1,9 +1,14 @@
 """What the user says about one file: how to read its cells, and what they mean. Unset, each is asked if it matters."""
 
-from forest_core.forms import Form, Names, setting
+from functools import partial
+
+from forest_core import forms
+from forest_core.forms import Form, Names
 
 AUTOMATIC = "automatic"
 NO_CODES = "none"
+
+setting = partial(forms.setting, unset="As the file shows, or ask")
 
 
 class FileOptions(Form):
@@ -31,7 +36,7 @@ class FileOptions(Form):
 
 
 class Answers(FileOptions):
-    ignore: Names = setting((), "Columns that do not matter", "They are left unused without a question.")
+    ignore: Names = setting((), "Columns that do not matter", "They are left unused without a question.", unset="None")
     repeated_rows: str | None = setting(
         None,
         "Rows that stand twice",
@@ -74,7 +79,7 @@ class Answers(FileOptions):
         "The area is that of",
         "An area is counted once, however many rows repeat it.",
         choices={
-            AUTOMATIC: "Whatever the file shows",
+            AUTOMATIC: "As the file shows, or ask",
             "plot": "Each plot",
             "stand": "Each stand",
             "stratum": "Each stratum",
@@ -111,7 +116,9 @@ class Answers(FileOptions):
         "Sheets write 0 for a dead tree, for a true zero, and for no value.",
         choices={AUTOMATIC: "Ask", "dead": "A dead tree", "measured": "A true zero", "unmeasured": "Not measured"},
     )
-    true_zeros: Names = setting((), "Traits with true zeros", "Scores and counts, beside traits whose 0 means other.")
+    true_zeros: Names = setting(
+        (), "Traits with true zeros", "Scores and counts, beside traits whose 0 means other.", unset="None"
+    )
     height_zeros: str = setting(
         AUTOMATIC,
         "A height or volume of 0 beside a DBH is",

@@ -10,12 +10,14 @@ import pandas as pd
 from forest_core.errors import InputError
 from forest_core.findings import Choice, Finding, Level, OpenQuestionsError, Question, RefusalError, Wording
 from forest_core.tables.answers import Answers
-from forest_core.tables.roles import INPUT, ROLES, TRAIT, Role
+from forest_core.tables.roles import INPUT, LABELS, ROLES, TRAIT, Role
 from forest_core.tables.schema import Columns, Schema
 from forest_core.tables.wording import Text
 
 Mask: TypeAlias = "pd.Series | np.ndarray"
 MAX_CAUSES = 4
+SIMULATED = "simulated"  # the column that marks an example, and every table that is made from one
+MAX_NAMED_TREES = 3
 
 
 class ColumnName(NamedTuple):
@@ -52,9 +54,10 @@ class CheckedTable:
     findings: tuple[Finding, ...] = ()
     questions: tuple[Question, ...] = ()
     derived: frozenset[str] = frozenset()  # roles that the rows have without a column of their own
-    also_read: tuple[str, ...] = ()  # headers with no role, which a standard says how to read
+    also_read: tuple[str, ...] = ()  # headers with no role, which a standard says how to read, or `SIMULATED`
     codes: tuple[str, ...] = ()  # the file's status codes
     known_codes: frozenset[str] | None = None  # those for which the answers were given, if that was on another file
+    is_simulated: bool = False
 
     def has(self, *role_names: str) -> bool:
         return all(name in self.columns or name in self.derived for name in role_names)
@@ -96,10 +99,12 @@ class CheckedTable:
         where = np.asarray(where, dtype=bool)
         if not where.any():
             return self
-        reported = self._report("excluded", wording, where, values)
-        left_out = self.rows[where].assign(code=wording.name, reason=reported.findings[-1].sentences)
+        filled, rows = self._filled(wording, values), self._row_numbers(where)
+        finding = Finding(wording, filled, rows, "excluded", _tree_names(self.rows[where]))
+        left_out = self.rows[where].assign(code=wording.name, reason=finding.sentences)
         excluded = pd.concat([self.excluded, left_out]).sort_values("row", kind="stable", ignore_index=True)
-        return replace(reported, rows=self.rows[~where].reset_index(drop=True), excluded=excluded)
+        kept = self.rows[~where].reset_index(drop=True)
+        return replace(self, rows=kept, excluded=excluded, findings=(*self.findings, finding))
 
     def reject(self, role_name: str, where: Mask, wording: Wording, **values: Any) -> Self:
         """Takes a bad value away: with its row, unless the analysis can do without the value."""
@@ -150,8 +155,9 @@ class CheckedTable:
 
     @property
     def excluded_rows(self) -> pd.DataFrame:
-        """Each row of the file that was left out, whole or in part, once for each reason."""
-        return self.excluded[["row", "reason", "code"]].drop_duplicates(ignore_index=True)
+        """Each row of the file that was left out, whole or in part, once for each reason, with its labels."""
+        rows = self.excluded.filter(["row", "reason", "code", *LABELS])
+        return rows.drop_duplicates(["row", "reason", "code"], ignore_index=True)
 
     def require(self, found: int, needed: int, things: str) -> None:
         """Refuses a table with too few usable `things`, and says where the rest went."""
@@ -176,3 +182,12 @@ class CheckedTable:
         if where is None:
             return ()
         return tuple(np.unique(self.rows["row"].to_numpy()[np.asarray(where, dtype=bool)]).tolist())
+
+
+def _tree_names(rows: pd.DataFrame) -> tuple[str, ...]:
+    """Such as “plot 3, tree 17”, if these rows belong to few enough trees or plots to name them all."""
+    labels = rows.filter(LABELS).drop_duplicates()
+    if len(labels) > MAX_NAMED_TREES:
+        return ()
+    names = (", ".join(f"{name} {label}" for name, label in one.items() if label) for one in labels.to_dict("records"))
+    return tuple(filter(None, names))

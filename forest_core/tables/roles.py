@@ -277,3 +277,4 @@ INPUT = Role("input", "Other inputs", kind="any", repeatable=True)
 CARRY = Role("carry", "Columns to carry along", repeatable=True)
 
 ROLES = {role.name: role for role in list(globals().values()) if isinstance(role, Role)}
+LABELS = ["site", "stratum", "stand", "block", "plot", "family", "tree", "stem"]  # from the widest down

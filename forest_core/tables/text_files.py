@@ -60,8 +60,8 @@ def read_text_grid(content: bytes, encoding: str | None) -> Grid:
             skip_blank_lines=False,
             skipinitialspace=True,
         )
-    except (csv.Error, pd.errors.ParserError, pd.errors.EmptyDataError) as error:
-        raise refusal(Text.stray_quote, cause=str(error).split("C error: ")[-1].strip()) from None
+    except (csv.Error, pd.errors.ParserError, pd.errors.EmptyDataError):
+        raise refusal(Text.stray_quote) from None
     if len(cells) < line_count:
         _refuse_swallowed_rows(cells, separator)
     return Grid(cells, point_is_usual=separator != ";", line_widths=widths)

@@ -12,7 +12,7 @@ class Text(Wording):
     file_too_large = "The file is larger than {limit_mb} MB. Split it, or delete unused columns."
     not_a_table = "This file cannot be read as a table. Save it as CSV, TSV, xlsx, xls or ods."
     wrong_encoding = "The text of this file is not in “{encoding}”. Which encoding is it in?"
-    stray_quote = "This file cannot be read as a table. Look for a stray quote or separator ({cause})."
+    stray_quote = 'This file cannot be read as a table. Look for a quotation mark (") that is never closed.'
     quote_swallows_rows = (
         'A quotation mark (") in {rows} swallows the rows below it. If it is a ditto mark, write the value out, or '
         "save the sheet as xlsx."

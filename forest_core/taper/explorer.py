@@ -5,8 +5,10 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
+from forest_core.analysis.result import BARK
 from forest_core.errors import InputError
 from forest_core.inventory.stems import Stems
+from forest_core.tables.roles import DBH, HEIGHT
 from forest_core.taper.models import current_equation
 from forest_core.taper.profiles import FittedProfile
 from forest_core.taper.settings import TaperSettings
@@ -25,6 +27,7 @@ class TreeView:
     measured: pd.DataFrame | None = None  # its sections, with `diameter_cm` over or under bark
     upper: tuple[float, float] | None = None  # the height and diameter that the profiles were adjusted to
     cautions: list[str] = field(default_factory=list)
+    labels: dict[str, str] = field(default_factory=dict)  # the tree's name and stratum, where it has them
 
     @property
     def stem(self) -> Stems:
@@ -67,6 +70,8 @@ class TreeView:
                     "section_height_m": heights_m[0],
                     "diameter_cm": stem.diameter_at(heights_m)[0],
                     "volume_below_m3": stem.volume_below(heights_m)[0],
+                    BARK: "under" if self.under_bark else "over",
+                    **self.labels,
                 }
             )
             for key, stem in self.profiles.items()
@@ -81,6 +86,8 @@ class TreeView:
 def check_size(tree: pd.DataFrame, breast_height_m: float) -> None:
     if not (tree["dbh_cm"].item() > 0 and tree["height_m"].item() > breast_height_m):
         raise InputError(f"A tree needs a DBH above zero and a height above breast height, {breast_height_m:g} m.")
+    if tree["dbh_cm"].item() > DBH.plausible[1] or tree["height_m"].item() > HEIGHT.plausible[1]:
+        raise InputError(f"No tree is over {DBH.plausible[1]:g} cm thick, or over {HEIGHT.plausible[1]:g} m tall.")
 
 
 def is_plausible(stem: Stems, tree: pd.DataFrame) -> bool:

@@ -12,10 +12,10 @@ from forest_core.inventory.result import take_inventory
 from forest_core.tables.checked import CheckedTable
 from forest_core.taper.example import simulate_sections
 from forest_core.taper.result import TaperResult
-from forest_core.threads import in_parallel
+from forest_core.threads import Progress, in_parallel, part_of
 
 
-def apply_to_tree_list(result: TaperResult, table: CheckedTable) -> Assortments:
+def apply_to_tree_list(result: TaperResult, table: CheckedTable, progress: Progress) -> Assortments:
     settings = result.settings
     calibration = Calibration(
         data=result.data,
@@ -29,8 +29,9 @@ def apply_to_tree_list(result: TaperResult, table: CheckedTable) -> Assortments:
         key=result.model,
         breast_height_m=settings.breast_height_m,
     )
-    inventory = take_inventory(table, calibration, settings)
-    return cut_into_products(inventory, partial(result.stems, under_bark=settings.logs_under_bark), settings)
+    inventory = take_inventory(table, calibration, settings, part_of(progress, 0, 0.4))
+    stems_of = partial(result.stems, under_bark=settings.logs_under_bark)
+    return cut_into_products(inventory, stems_of, settings, part_of(progress, 0.4, 1))
 
 
 def _volumes_above_stump_m3(result: TaperResult, key: str, trees: pd.DataFrame) -> np.ndarray:

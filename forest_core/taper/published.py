@@ -7,11 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from forest_core.comparison.contest import fit_seed
+from forest_core.comparison.contest import fit_candidate
 from forest_core.comparison.outcome import Comparison
 from forest_core.comparison.significance import wilcoxon_pairs
 from forest_core.comparison.uncertainty import FittedRange
-from forest_core.errors import InputError
+from forest_core.errors import FitError, InputError
 from forest_core.taper.accuracy import largest_strata, scores_by_stratum
 from forest_core.taper.explorer import TreeView, typed_stem
 from forest_core.taper.fitting import RESPONSE
@@ -64,10 +64,10 @@ def published_scores(comparison: Comparison, progress: Progress) -> PublishedSco
     part = split_trees(sections, comparison.seed)
 
     def predict(key: str) -> np.ndarray:
-        model, seed = comparison.candidates[key].model, fit_seed(comparison.seed, key, "published")
+        candidate, training = comparison.candidates[key], sections[part == "training"]
         try:
-            return model.fit(sections[part == "training"], seed).predict(sections)
-        except ValueError:
+            return fit_candidate(candidate, training, comparison.seed, "published").predict(sections)
+        except FitError:
             return np.full(len(sections), np.nan)  # its scores stay empty
 
     keys = list(comparison.fitted)

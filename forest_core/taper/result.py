@@ -7,10 +7,11 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from forest_core.analysis.result import ComparedResult, Headline
+from forest_core.analysis.result import APPLIED, BARK, ComparedResult, Headline
 from forest_core.comparison.uncertainty import FittedRange
 from forest_core.errors import InputError
 from forest_core.field.keys import with_carried
+from forest_core.field.sections import are_under_bark
 from forest_core.inventory.stems import Stems
 from forest_core.models.strata import FittedPerStratum
 from forest_core.taper.accuracy import Accuracy
@@ -27,6 +28,8 @@ SIZES = {"small": 0.1, "medium": 0.5, "large": 0.9}  # quantiles of DBH
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class TaperResult(ComparedResult):
+    MAIN_TABLE = "coefficients"
+
     settings: TaperSettings
     accuracy: Accuracy
     bark: Bark | None
@@ -62,6 +65,12 @@ class TaperResult(ComparedResult):
             notes.append(f"Small strata use the fit to all trees. Strata with their own, of {strata:,}: {counts}.")
         return notes
 
+    def subject(self, stem: str) -> dict[str, object]:
+        if stem == "bark":
+            return {}
+        is_peeled = stem == APPLIED and self.settings.logs_under_bark
+        return {"model": self.model, BARK: "under" if is_peeled or are_under_bark(self.data) else "over"}
+
     def stems(self, trees: pd.DataFrame, key: str | None = None, under_bark: bool = False) -> Stems:
         """For any frame with `dbh_cm`, `height_m` and the other inputs. No `stratum` counts as an unseen one."""
         known = trees if "stratum" in trees else trees.assign(stratum="")
@@ -95,7 +104,9 @@ class TaperResult(ComparedResult):
         if under_bark:
             profiles = {key: self._bark().peel(one) for key, one in profiles.items()}
             band_cm = self._bark().under(band_cm, stem.heights_m / stem.total_height_m)
-        return TreeView(profiles, self.model, under_bark, band_cm, self._measured(tree, under_bark), upper, cautions)
+        measured, labels = self._measured(tree, under_bark), tree.filter(["stratum", "tree"]).iloc[0].to_dict()
+        is_under = under_bark or are_under_bark(self.data)
+        return TreeView(profiles, self.model, is_under, band_cm, measured, upper, cautions, labels)
 
     @property
     def equations(self) -> dict[str, TaperEquation]:

@@ -22,5 +22,5 @@ class TaperSettings(CuttingSettings):
         choices={key: equation.name for key, equation in EQUATIONS.items()},
     )
     current_coefficients: Numbers = setting(
-        (), "Your equation's coefficients", "The a's, then the b's, for diameters in cm and heights in m."
+        (), "Your equation's coefficients", "The a's, then the b's, for diameters in cm and heights in m.", unset="None"
     )

@@ -8,13 +8,14 @@ from forest_core.inventory.result import Inventory, take_inventory
 from forest_core.models.equations import FittedEquation
 from forest_core.models.strata import FittedPerStratum
 from forest_core.tables.checked import CheckedTable
+from forest_core.threads import Progress
 from forest_core.volume.equations import VolumeEquation
 from forest_core.volume.example import simulate_felled_trees
 from forest_core.volume.models import input_columns
 from forest_core.volume.result import VolumeResult
 
 
-def apply_to_tree_list(result: VolumeResult, table: CheckedTable) -> Inventory:
+def apply_to_tree_list(result: VolumeResult, table: CheckedTable, progress: Progress) -> Inventory:
     comparison = result.comparison
     calibration = Calibration(
         data=result.data,
@@ -28,7 +29,7 @@ def apply_to_tree_list(result: VolumeResult, table: CheckedTable) -> Inventory:
         key=result.model,
         breast_height_m=result.settings.breast_height_m,
     )
-    return take_inventory(table, calibration, result.settings)
+    return take_inventory(table, calibration, result.settings, progress)
 
 
 def _needs(result: VolumeResult, key: str) -> list[str]:

@@ -6,15 +6,17 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from forest_core.analysis.result import ComparedResult, Headline
+from forest_core.analysis.result import BARK, ComparedResult, Headline
 from forest_core.comparison.metrics import percent_errors, scores
 from forest_core.comparison.significance import LEVEL
 from forest_core.field.keys import label_columns, with_carried
+from forest_core.field.sections import are_under_bark
 from forest_core.models.equations import FittedEquation
 from forest_core.models.learners import FittedLearner
 from forest_core.models.strata import FittedPerStratum
 from forest_core.volume.equations import VolumeEquation
 from forest_core.volume.models import input_columns
+from forest_core.volume.prepare import has_sections
 from forest_core.volume.settings import VolumeSettings
 from forest_core.volume.shared_equation import SharedEquationTest
 from forest_core.volume.volume_table import volume_table
@@ -22,6 +24,8 @@ from forest_core.volume.volume_table import volume_table
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class VolumeResult(ComparedResult):
+    MAIN_TABLE = "volume_table"
+
     settings: VolumeSettings
     strata_test: SharedEquationTest | None
 
@@ -38,6 +42,13 @@ class VolumeResult(ComparedResult):
             Headline("Trees within ±10%", f"{within['within_10_percent']:.0f}%", "Of the held-out trees."),
             Headline("Trees used", f"{len(self.trees):,}", "Each is predicted by models that did not see it."),
         ]
+
+    def subject(self, stem: str) -> dict[str, object]:
+        if not has_sections(self.data):
+            bark = "as_given"
+        else:
+            bark = "under" if self.settings.under_bark or are_under_bark(self.data) else "over"
+        return {BARK: bark} if stem in ("felled_trees", "strata_test") else {"model": self.model, BARK: bark}
 
     @property
     def strata_verdict(self) -> str | None:

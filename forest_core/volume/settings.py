@@ -10,7 +10,10 @@ SECTION_SETTINGS = ("under_bark", "add_stump", "add_tip", "breast_height_m")
 
 class VolumeSettings(InventorySettings):
     current_coefficients: Numbers = setting(
-        (), "Your equation's coefficients", "b0, b1, … in order, for DBH in cm, height in m and volume in m³."
+        (),
+        "Your equation's coefficients",
+        "b0, b1, … in order, for DBH in cm, height in m and volume in m³.",
+        unset="None",
     )
     current_equation: str = setting(
         "schumacher_hall",

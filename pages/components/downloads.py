@@ -1,28 +1,63 @@
-"""Everything at once."""
+"""Everything at once, and the one table to hand on."""
+
+from collections.abc import Collection
 
 import streamlit as st
 
 from forest_core.analysis.result import Result
-from forest_core.export.bundle import result_files, zip_bytes
+from forest_core.export.bundle import zip_bytes
 from forest_core.export.recipe import recipe_bytes
 from forest_core.export.report import report_html
 from forest_core.export.workbook import workbook_bytes
-from pages.components.navigation import SEMICOLONS
-from pages.components.results import download_button
-from pages.components.text import show_step
-from pages.components.work import Work
+from forest_core.tables.names import readable
+from pages.components.navigation import wants_semicolons
+from pages.components.record import PageRecord
+from pages.components.results import csv_button, download_button
+from pages.components.settings import problems_of
+from pages.components.text import in_words, plain, show_step
+from pages.components.widgets import titles_of
+
+HAND_ON = {
+    "classes": "The class of each unit",
+    "applied_classes": "The new classes",
+    "inventory": "Inventory totals",
+    "own_projection_by_plot": "Each plot grown",
+    "projection_by_plot": "Each plot grown",
+    "selected_trees": "Trees to keep",
+}
+MAY_LAPSE: Collection[str] = ("model", "selection_trait")
 
 
-def download_step(work: Work, result: Result) -> None:
-    key, semicolons = work.analysis.key, st.session_state.get(SEMICOLONS, False)
-    stem = f"simulated_{key}" if work.is_example else key
+def download_step(record: PageRecord, result: Result) -> None:
     show_step("Take it away")
-    with st.container(horizontal=True):
-        download_button("Report", lambda: report_html(key, result), f"{stem}_report.html")
-        download_button("Workbook", lambda: workbook_bytes(result.tables), f"{stem}_tables.xlsx")
-        download_button("ZIP of all tables", lambda: zip_bytes(result_files(key, result, semicolons)), f"{stem}.zip")
+    if _must_wait(record, result):
+        return
+    key, semicolons, main = record.key, wants_semicolons(), result.main_table
+    stem = f"simulated_{key}" if result.data.is_simulated else key
+    with st.container(horizontal=True, key="downloads"):
+        label = f"{HAND_ON.get(main, readable(main))}: the table to hand on"
+        csv_button(lambda: result.tables[main], main, label, type="primary", key="download.main")
+        download_button("Report", lambda: report_html(key, result, semicolons), f"{stem}_report.html")
+        download_button("Workbook", lambda: workbook_bytes(result.tables, semicolons), f"{stem}_tables.xlsx")
+        download_button("ZIP of all tables", lambda: zip_bytes(key, result, semicolons), f"{stem}.zip")
         download_button("Recipe", lambda: recipe_bytes(key, result), "run.json")
+    if record.second and record.second.upload and not result.applied:
+        st.caption(plain(f"These leave out {record.second.upload.name}, which has no result yet."))
     st.caption(
         "Reloading this page ends the visit, and nothing is kept. Your file and its recipe give this result again, "
         "and the recipe sets up next month's file."
     )
+
+
+def _must_wait(record: PageRecord, result: Result) -> bool:
+    """A download must hold what the page says: not while work is in hand, or a setting cannot be used."""
+    problems = {name: error for name, error in problems_of(record, result).items() if name not in MAY_LAPSE}
+    titles = titles_of(record.analysis.settings)
+    for name in problems:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.markdown(in_words(f"The downloads wait until `{name}` is corrected.", titles), width="content")
+            st.button("Reset it", key=f"{record.key}.reset.{name}", on_click=record.reset, args=(name,))
+    is_applying = "apply" in record.jobs and not result.applied and not record.jobs["apply"].is_over
+    if is_applying:
+        st.caption("The downloads come when the second file is done.")
+    return bool(problems) or is_applying

@@ -10,11 +10,14 @@ from streamlit.navigation.page import StreamlitPage
 
 from forest_core.analysis.catalog import CATALOG
 from forest_core.app_folder import app_folder
+from forest_core.errors import log_fault
 from forest_core.tables.limits import MAX_FILE_MB, MEGABYTE
+from pages.components.text import show_fault
 
 LOGO = app_folder() / "assets" / "logo.svg"
 MARK = app_folder() / "assets" / "mark.svg"
 SEMICOLONS = "semicolons"
+SIDEBAR_WIDTH = 224
 STYLE = app_folder() / "assets" / "style.css"
 
 MultiPartParser.spool_max_size = 2 * MAX_FILE_MB * MEGABYTE  # or an upload over 1 MB passes through a temporary file
@@ -22,17 +25,26 @@ _importing = threading.Lock()
 
 
 def open_page() -> None:
-    st.set_page_config("Forest Workbench", layout="wide")
-    st.html(STYLE)
     page = _navigate()
+    st.html(STYLE)
+    st.session_state["runs"] = runs = st.session_state.get("runs", 0) + 1
+    st.html(f"<style>#run-{runs} {{ display: none }}</style>")  # tells a browser test that its click was taken up
     if page.url_path:
         _draw_frame()
         _import_analyses()
-        page.run()
+        try:
+            page.run()
+        except Exception as error:
+            log_fault(error)
+            show_fault()
     else:
         page.run()  # first, because drawing any image makes Streamlit load NumPy and Pillow
         _draw_frame()
         _import_in_background()
+
+
+def wants_semicolons() -> bool:
+    return st.session_state.get(SEMICOLONS, False)
 
 
 def _draw_frame() -> None:
@@ -54,6 +66,7 @@ def ensure_navigation() -> None:
 
 
 def _navigate() -> StreamlitPage:
+    st.set_page_config("Forest Workbench", layout="wide", initial_sidebar_state=SIDEBAR_WIDTH)
     st.session_state["navigated"] = True
     folder = app_folder() / "pages"
     analyses = [st.Page(folder / f"{one.page}.py", title=one.title, url_path=one.page) for one in CATALOG.values()]
@@ -66,7 +79,7 @@ def _import_analyses() -> None:
     with _importing:
         for entry in CATALOG.values():
             entry.load()
-            import_module(f"forest_core.figures.{entry.key}")
+            import_module(f"forest_core.views.{entry.key}")
 
 
 @cache

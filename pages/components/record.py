@@ -1,89 +1,124 @@
-"""What the user has said about one file. Widgets show this record and write to it, and hold nothing themselves."""
+"""One record per page holds all that the user gave. Widgets show it and write to it, and hold nothing themselves."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from typing import Any
 
 import streamlit as st
 
-from forest_core.analysis import second_file
-from forest_core.analysis.files import FileKind, Seen
-from forest_core.findings import Choice
-from forest_core.tables.answers import Answers, FileOptions
-from forest_core.tables.checked import CheckedTable
-from forest_core.tables.raw import RawTable
-from forest_core.tables.schema import Columns
-from pages.components.state import fingerprint, table_fingerprint
+from forest_core import InputError
+from forest_core.analysis.catalog import CATALOG
+from forest_core.analysis.definition import Analysis
+from forest_core.analysis.settings import Settings
+from forest_core.export.recipe import Recipe, read_recipe
+from pages.components.file_record import FileRecord
+from pages.components.jobs import Job
+from pages.components.upload import Upload, example_upload
+
+DATA, SETTINGS = PANELS = ("Data", "Settings")
 
 
 @dataclass(eq=False)
-class FileRecord:
-    slot: str
-    kind: FileKind
-    seen: Seen  # by the recipe
-    saved_answers: Mapping[str, Any]  # from the recipe, or as the example needs them
-    first: CheckedTable | None = None  # the fitted file, if this is the second
-    file_name: str = ""
-    headers: tuple[str, ...] = ()
-    given_columns: dict[str, list[str]] = field(default_factory=dict)
-    given_answers: dict[str, Any] = field(default_factory=dict)
+class PageRecord:
+    key: str
+    example: FileRecord
+    own: FileRecord
+    second: FileRecord | None
+    recipe: Recipe
+    recipe_file: Upload | None = None
+    recipe_trouble: InputError | None = None  # of the last file that was offered as a recipe
+    given: dict[str, Any] = field(default_factory=dict)  # settings, as typed
+    subjects: dict[str, Hashable] = field(default_factory=dict)  # see `tie`
+    set_aside: dict[tuple[str, Hashable], Any] = field(default_factory=dict)
+    view: dict[str, Any] = field(default_factory=dict)  # choices that change only what is shown
+    panels: list[str] = field(default_factory=list)  # those that are open
+    jobs: dict[str, Job] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, slot: str, kind: FileKind, seen: Seen, saved_answers: Mapping[str, Any]) -> "FileRecord":
-        """The visitor's record for this slot. Another recipe starts a new one."""
-        record = st.session_state.get(f"{slot}.record")
-        if record is None or (record.seen, record.saved_answers) != (seen, saved_answers):
-            record = st.session_state[f"{slot}.record"] = cls(slot, kind, seen, saved_answers)
+    def of(cls, analysis: Analysis) -> "PageRecord":
+        """This visitor's record."""
+        key, application = analysis.key, analysis.application
+        if f"{key}.record" not in st.session_state:
+            example, own = FileRecord(f"{key}.example", analysis.file), FileRecord(f"{key}.own", analysis.file)
+            second = FileRecord(f"{key}.second", application.file) if application else None
+            st.session_state[f"{key}.record"] = cls(key, example, own, second, Recipe.empty(key))
+        record = st.session_state[f"{key}.record"]
+        record.example.kind = record.own.kind = analysis.file  # a visit can outlive an update of the code
+        record.example.upload = None if record.own.upload else example_upload(analysis.file)
+        if record.second and application:
+            record.second.kind = application.file
         return record
 
-    def follow_name(self, file_name: str) -> None:
-        """File options hold for one file."""
-        if file_name != self.file_name:
-            self.file_name = file_name
-            self.given_answers = {name: value for name, value in self.given_answers.items() if not _is_option(name)}
-
-    def follow_headers(self, headers: tuple[str, ...]) -> None:
-        """Columns and answers hold for any file with the same headers, such as a corrected one."""
-        if headers != self.headers:
-            self.headers, self.given_columns = headers, {}
-            self.given_answers = {name: value for name, value in self.given_answers.items() if _is_option(name)}
-
-    def answer(self, name: str, value: Any) -> None:
-        self.given_answers[name] = value
-
-    def choose(self, choice: Choice) -> None:
-        if choice.name in Answers.model_fields:
-            self.answer(choice.name, choice.value)
-        else:
-            self.given_columns[choice.name] = list(choice.values)
+    @property
+    def analysis(self) -> Analysis:
+        return CATALOG[self.key].load()
 
     @property
-    def own_answers(self) -> dict[str, Any]:
-        return {**self.saved_answers, **self.given_answers}
+    def is_example(self) -> bool:
+        return self.own.upload is None
 
     @property
-    def answers(self) -> Answers:
-        """All that is in force."""
-        if self.first:
-            return second_file.inherited_answers(self.first, self.own_answers)
-        return Answers.parse(self.own_answers)
+    def first(self) -> FileRecord:
+        return self.example if self.is_example else self.own
 
-    def key(self, raw: RawTable) -> str:
-        """Changes whenever the file would be read in another way."""
-        first = table_fingerprint(self.first) if self.first else None
-        return fingerprint(raw.digest, self.seen, self.given_columns, self.own_answers, first)
+    def take_file(self, upload: Upload | None) -> None:
+        """A simulated second file was there only to try out the example."""
+        if self.second and self.second.upload == example_upload(self.second.kind):
+            self.take_second_file(None)
+        self.own.take(upload)
+        self.panels = list(PANELS) if upload else []
+        if not upload:
+            self.drop_jobs(*self.jobs)
 
-    def columns(self, raw: RawTable, seen: Seen) -> Columns:
-        if self.first:
-            return second_file.columns_after(self.first, self.kind, raw, self.given_columns, self.answers, seen)
-        return self.kind.columns(raw, self.given_columns, self.answers, seen)
+    def take_second_file(self, upload: Upload | None) -> None:
+        assert self.second
+        self.second.take(upload)
+        self.drop_jobs("apply")
 
-    def check(self, raw: RawTable, columns: Columns) -> CheckedTable:
-        given, seen = self.given_columns, self.seen
-        if self.first:
-            return second_file.check_after(self.first, self.kind, raw, columns, given, self.own_answers, seen)
-        return self.kind.check(raw, columns, given, self.answers, seen)
+    def take_recipe(self, upload: Upload | None) -> None:
+        """A recipe replaces all that was said before it. One that cannot be used changes nothing."""
+        try:
+            recipe = read_recipe(upload.content, self.key) if upload else Recipe.empty(self.key)
+            _, answers, second_answers = self.analysis.parse(recipe.settings)
+        except InputError as error:
+            self.recipe_trouble = error
+            return
+        self.recipe, self.recipe_file, self.recipe_trouble = recipe, upload, None
+        self.own.follow_recipe(recipe.first, answers.model_dump(exclude_unset=True))
+        if self.second:
+            self.second.follow_recipe(recipe.second, second_answers)
+        if upload:
+            self.given, self.subjects, self.set_aside = {}, {}, {}
+            for file in filter(None, (self.own, self.second)):
+                file.start_afresh()
 
+    def setting(self, name: str) -> Any:
+        """As it was given; else as the recipe has it, or the example needs it; else its default."""
+        start = self.analysis.example_settings if self.is_example else self.recipe.settings
+        return {**start, **self.given}.get(name, self.analysis.settings.model_fields[name].default)
 
-def _is_option(name: str) -> bool:
-    return name in FileOptions.model_fields
+    def set(self, name: str, value: Any) -> None:
+        self.given[name] = value
+
+    def reset(self, name: str) -> None:
+        self.given[name] = self.analysis.settings.model_fields[name].default
+
+    def tie(self, name: str, subject: Hashable) -> None:
+        """This setting was said of one subject, such as a trait. Each subject keeps a value of its own."""
+        if self.is_example and self.recipe_file:
+            return
+        earlier = self.subjects.setdefault(name, subject)
+        if subject != earlier:
+            self.set_aside[name, earlier], self.subjects[name] = self.setting(name), subject
+            self.set(name, self.set_aside.get((name, subject), self.analysis.settings.model_fields[name].default))
+
+    def tie_to_settings(self, name: str, settings: Settings, subject_of: Callable[[Any], Hashable]) -> None:
+        """A recipe's value was said under the recipe's settings, even if those were changed before the first run."""
+        if self.recipe_file and name not in self.subjects:
+            self.subjects[name] = subject_of(self.analysis.parse(self.recipe.settings)[0])
+        self.tie(name, subject_of(settings))
+
+    def drop_jobs(self, *slots: str) -> None:
+        for slot in slots:
+            if job := self.jobs.pop(slot, None):
+                job.cancel()

@@ -1,4 +1,4 @@
-"""How answers, charts and tables are shown."""
+"""How answers, charts, tables and downloads are shown."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
@@ -7,13 +7,13 @@ import pandas as pd
 import streamlit as st
 
 from forest_core.analysis.result import Result
+from forest_core.errors import OUR_FAULT, log_fault
 from forest_core.export.csv_files import csv_bytes
 from forest_core.export.display import for_reading
 from forest_core.figures.chart import Chart
-from pages.components.navigation import SEMICOLONS
-from pages.components.state import fingerprint
+from pages.components.navigation import wants_semicolons
 from pages.components.text import in_words, plain
-from pages.components.widgets import titles_of
+from pages.components.widgets import setting_titles
 
 MAX_SHOWN_ROWS = 2000
 MAX_UNSCROLLED_ROWS = 16
@@ -21,11 +21,20 @@ CHART_CONFIG = {"displaylogo": False, "modeBarButtonsToRemove": ["lasso2d", "sel
 
 
 def show_answer(result: Result) -> None:
-    st.success(plain(result.answer), icon=":material/lightbulb:")
-    with st.container(horizontal=True):
+    warning = f" :orange[**{plain(result.simulation_warning)}**]" if result.simulation_warning else ""
+    st.success(plain(result.answer) + warning)
+    with st.container(horizontal=True, gap="xsmall"):
         for headline in result.headlines:
             st.metric(plain(headline.label), plain(headline.value), help=plain(headline.explanation), border=True)
-    show_notes(result.notes, titles_of(type(result.settings)))
+
+
+def show_result_notes(result: Result, at_most: int | None = None) -> None:
+    """Those past `at_most` are folded away."""
+    titles, notes = setting_titles(type(result.settings)), result.notes
+    show_notes(notes[:at_most], titles)
+    if at_most and (rest := notes[at_most:]):
+        with st.expander(f"More notes on this result ({len(rest)})", type="compact"):
+            show_notes(rest, titles)
 
 
 def show_notes(notes: Sequence[str], titles: dict[str, str]) -> None:
@@ -33,45 +42,16 @@ def show_notes(notes: Sequence[str], titles: dict[str, str]) -> None:
         st.caption("  \n".join(f":material/info: {in_words(note, titles)}" for note in notes))
 
 
-def show_tabs(key: str, views: Mapping[str, Callable[[], object] | None]) -> None:
-    """Only the open tab is drawn, so the others cost nothing. A view of None gets no tab."""
-    offered = {name: view for name, view in views.items() if view}
-    tabs = st.tabs(list(offered), key=f"{key}.tab.{fingerprint(*offered)}", on_change="rerun")
-    for tab, view in zip(tabs, offered.values(), strict=True):
-        if tab.open:
-            with tab:
-                view()
-
-
-def show_chart(chart: Chart, **options: Any) -> Any:
+def show_chart(chart: Chart, key: str, **options: Any) -> None:
     """`options` go to `st.plotly_chart`, for charts that answer a click."""
-    st.markdown(f"**{plain(chart.title)}**")
-    event = st.plotly_chart(chart.figure, config=CHART_CONFIG, **{"key": f"chart.{chart.title}", **options})
-    st.caption(plain(chart.reading))
-    return event
+    with st.container(gap="xxsmall"):
+        st.markdown(f"**{plain(chart.title)}**")
+        st.plotly_chart(chart.figure, config=CHART_CONFIG, key=key, **options)
+        st.caption(plain(chart.reading))
 
 
-def show_charts(*charts: Chart, per_row: int | None = None) -> None:
-    """Side by side, or one below the other on a phone."""
-    per_row = per_row or len(charts)
-    for start in range(0, len(charts), per_row):
-        for chart, column in zip(charts[start:], st.columns(per_row, gap="large"), strict=False):
-            with column:
-                show_chart(chart)
-
-
-def show_table(
-    table: pd.DataFrame,
-    stem: str,
-    labels: Mapping[str, str] | None = None,
-    title: str = "",
-    reading: str = "",
-    columns: Sequence[str] | None = None,
-) -> None:
-    """Shows `columns`, or all of them. The CSV below it has the whole table, as `stem`.csv."""
-    if title:
-        st.markdown(f"**{plain(title)}**")
-    shown, formats = for_reading(table.head(MAX_SHOWN_ROWS).filter(columns or table.columns), labels or {})
+def show_frame(table: pd.DataFrame, labels: Mapping[str, str]) -> None:
+    shown, formats = for_reading(table.head(MAX_SHOWN_ROWS), labels)
     st.dataframe(
         shown,
         hide_index=True,
@@ -80,18 +60,23 @@ def show_table(
         placeholder="",
     )
     if len(table) > MAX_SHOWN_ROWS:
-        reading += f" These are the first {MAX_SHOWN_ROWS:,} of {len(table):,} rows; the CSV has them all."
-    with st.container(horizontal=True):
-        st.caption(plain(reading), width="stretch")
-        csv_button(lambda: table, stem)
+        st.caption(f"These are the first {MAX_SHOWN_ROWS:,} of {len(table):,} rows; the CSV has them all.")
 
 
-def csv_button(table: Callable[[], pd.DataFrame], stem: str, label: str = "CSV") -> None:
-    semicolons = st.session_state.get(SEMICOLONS, False)  # the callable below cannot see the session
-    download_button(label, lambda: csv_bytes(table(), semicolons), f"{stem}.csv")
+def csv_button(table: Callable[[], pd.DataFrame], stem: str, label: str = "CSV", **style: Any) -> None:
+    semicolons = wants_semicolons()  # the callable below cannot see the session
+    download_button(label, lambda: csv_bytes(table(), semicolons), f"{stem}.csv", **style)
 
 
-def download_button(label: str, content: Callable[[], bytes], file_name: str) -> None:
+def download_button(label: str, content: Callable[[], bytes], file_name: str, **style: Any) -> None:
     """The content is built on the click."""
-    key = f"download.{file_name}"
-    st.download_button(label, content, file_name, key=key, on_click="ignore", icon=":material/download:")
+
+    def build() -> bytes:
+        try:
+            return content()
+        except Exception as error:
+            log_fault(error)
+        raise RuntimeError(OUR_FAULT)  # Streamlit logs this one in full
+
+    options: dict[str, Any] = {"key": f"download.{file_name}", "icon": ":material/download:", **style}
+    st.download_button(label, build, file_name, on_click="ignore", **options)

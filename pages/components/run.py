@@ -1,74 +1,122 @@
-"""The run step. It returns a result only when that result matches the inputs on the page."""
+"""Work in the queue, as the visitor sees it: progress, Cancel, and a way to try again."""
 
+from collections.abc import Callable
 from concurrent.futures import wait
 from functools import partial
 from typing import Any
 
 import streamlit as st
+from streamlit import runtime
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from forest_core import InputError
-from forest_core.analysis.definition import Analysis
 from forest_core.analysis.settings import Settings
 from forest_core.tables.checked import CheckedTable
-from pages.components.field_file import show_findings
-from pages.components.jobs import Job
-from pages.components.questions import stop_on_trouble
-from pages.components.state import fingerprint, remember, table_fingerprint
-from pages.components.text import plain
-from pages.components.widgets import titles_of
-from pages.components.work import Work
+from pages.components.jobs import Job, Work
+from pages.components.record import PageRecord
+from pages.components.state import fingerprint, table_fingerprint
+from pages.components.text import plain, show_fault, show_problem
+from pages.components.widgets import setting_titles
 
 POLL_SECONDS = 0.25
+QUICK_SECONDS = 0.6  # work that ends within this is shown at once, with no progress bar
 
 
-def check_step(work: Work, settings: Settings) -> CheckedTable:
-    """The analysis' own checks, with what they ask or found."""
-    analysis, titles = work.analysis, titles_of(work.analysis.settings)
-    with work.below_the_file, stop_on_trouble(work.record, titles):
-        key = fingerprint(table_fingerprint(work.table), settings)
-        table = remember(f"{analysis.key}.prepared", key, lambda: analysis.prepare(work.table, settings).settled())
-    show_findings(table, titles)
-    return table
+def fit_key(table: CheckedTable, settings: Settings | None) -> str:
+    return fingerprint(table_fingerprint(table), settings)
 
 
-def run_step(work: Work, table: CheckedTable, settings: Settings) -> Any:
-    analysis, slot = work.analysis, f"{work.analysis.key}.job"
-    key = fingerprint(table_fingerprint(table), settings)
-    job: Job | None = st.session_state.get(slot)
-    with stop_on_trouble(work.record, titles_of(analysis.settings)):
-        if job is None or job.key != key:
-            if _is_example_with_defaults(work, settings):
-                new_job = _example_job(key, analysis, table, settings)
-            elif st.button("Run", type="primary", icon=":material/play_arrow:", key=f"{analysis.key}.run", width=160):
-                new_job = Job(key, partial(analysis.run, table, settings))
-            else:
-                changed = "The file or the settings have changed. " if job and not job.is_shared else ""
-                st.caption(f"{changed}Check the columns and settings above, then press Run.")
-                st.stop()
-            if job:
-                job.cancel()
-            st.session_state[slot] = new_job
+def run_step(record: PageRecord, table: CheckedTable, settings: Settings) -> Any:
+    """The fitted result. The page ends here unless there is one for this very table and these settings."""
+    key, work = fit_key(table, settings), partial(record.analysis.run, table, settings)
+    is_shared = _is_untouched_example(record, settings)
+    job = record.jobs.get("fit")
+    if job and job.key != key:
+        job.cancel()
+        if job.is_stopped:
+            record.drop_jobs("fit")
+    is_current = job is not None and job.key == key
+
+    def start() -> None:
+        record.drop_jobs(*record.jobs)
+        record.jobs["fit"] = Job.shared(key, work) if is_shared else Job(key, work, _visitor_is_there())
+
+    if is_shared and not is_current:
+        is_current = _started(start)
+    if is_current and (result := _outcome(record, "fit")):
+        return result
+    if not is_current or record.jobs["fit"].is_over:
+        has_changed = job is not None and not is_current and not job.is_shared
+        if _run_button(record, has_changed) and _started(start):
+            record.panels = []
             st.rerun()
-        if not job.future.done():
-            _show_progress(job, slot)
-            st.stop()
-        if (error := job.future.exception()) and not isinstance(error, InputError):
-            # Not raised: the log must not get a message that may quote the visitor's data.
-            raise InputError(f"The run failed ({type(error).__name__}: {error}). Check the columns and the settings.")
-        return job.future.result()
+    return st.stop()
 
 
-def _is_example_with_defaults(work: Work, settings: Settings) -> bool:
-    form = work.analysis.settings
-    defaults = {name: value for name, value in work.defaults.items() if name not in form.names_at("results")}
-    is_untouched = not (work.record.given_answers or work.record.given_columns)
-    return work.is_example and is_untouched and settings == work.analysis.parse(defaults)[0]
+def queued(record: PageRecord, slot: str, key: str, work: Work) -> Any:
+    """The result of work that starts by itself; None while there is none. Bad input is raised."""
+
+    def start() -> None:
+        record.drop_jobs(slot)
+        record.jobs[slot] = Job(key, work, _visitor_is_there())
+
+    if (slot in record.jobs and record.jobs[slot].key == key) or _started(start):
+        job = record.jobs[slot]
+        wait([job.future], timeout=QUICK_SECONDS)
+        if isinstance(job.error, InputError):
+            raise job.error.with_traceback(None)
+        if (result := _outcome(record, slot)) or not job.is_over:
+            return result
+    st.button("Try again", key=f"{record.key}.{slot}.again", on_click=record.drop_jobs, args=(slot,))
+    return None
 
 
-@st.cache_resource(show_spinner=False, max_entries=10)
-def _example_job(key: str, _analysis: Analysis, _table: CheckedTable, _settings: Settings) -> Job:
+def _visitor_is_there() -> Callable[[], bool]:
+    context = get_script_run_ctx()
+    if not (context and runtime.exists()):
+        return lambda: True
+    return partial(runtime.get_instance().is_active_session, context.session_id)
+
+
+def _is_untouched_example(record: PageRecord, settings: Settings) -> bool:
     """The only thing that visitors share: simulated data under default settings."""
-    return Job(key, partial(_analysis.run, _table, _settings), is_shared=True)
+    is_untouched = record.is_example and not (record.first.given_answers or record.first.given_columns)
+    return is_untouched and settings == record.analysis.parse(record.analysis.example_settings)[0]
+
+
+def _started(start: Callable[[], None]) -> bool:
+    try:
+        start()
+    except InputError as error:
+        st.info(plain(error), icon=":material/hourglass_top:")
+        return False
+    return True
+
+
+def _outcome(record: PageRecord, slot: str) -> Any:
+    """The job's result; or else None, and on the page what has become of it."""
+    job = record.jobs[slot]
+    if not job.is_over:
+        _show_progress(job, f"{record.key}.{slot}")
+    elif job.is_stopped:
+        st.caption("This was stopped before it finished.")
+    elif isinstance(job.error, InputError):
+        show_problem(job.error, setting_titles(record.analysis.settings))
+    elif job.error:
+        show_fault()
+    else:
+        return job.future.result()
+    return None
+
+
+def _run_button(record: PageRecord, has_changed: bool) -> bool:
+    hint = "The file or the settings have changed." if has_changed else "Check the data and settings, then press Run."
+    if record.second and record.second.upload:
+        hint += f" Your second file, {record.second.upload.name}, is kept."
+    with st.container(horizontal=True, vertical_alignment="center", key="run_bar"):
+        is_pressed = st.button("Run", type="primary", icon=":material/play_arrow:", key=f"{record.key}.run", width=140)
+        st.caption(plain(hint), width="stretch")
+    return is_pressed
 
 
 @st.fragment(run_every=POLL_SECONDS)
@@ -76,9 +124,7 @@ def _show_progress(job: Job, slot: str) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         waiting = "Waiting for other runs on this server to finish"
         st.progress(min(job.share, 1.0), plain(waiting if job.is_waiting else job.step) + "…")
-        if not job.is_shared and st.button("Cancel", key=f"{slot}.cancel"):
-            job.cancel()
-            del st.session_state[slot]
-            st.rerun()
-    if wait([job.future], timeout=POLL_SECONDS / 2).done:
+        if not job.is_shared:
+            st.button("Cancel", key=f"{slot}.cancel", on_click=job.cancel)
+    if job.is_over:
         st.rerun()

@@ -1,6 +1,8 @@
-"""The settings step, and the settings that stand among the results."""
+"""The settings of a fit, and those that stand among the results and need no refit."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, TypeVar
 
 import streamlit as st
@@ -8,49 +10,84 @@ import streamlit as st
 from forest_core import InputError
 from forest_core.analysis.result import Result
 from forest_core.forms import Place
-from pages.components.text import show_problem, show_step, stop_on_problem
-from pages.components.widgets import in_rows, setting_widget, titles_of
-from pages.components.work import Work
+from pages.components.record import PageRecord
+from pages.components.state import fingerprint, remember
+from pages.components.text import in_words, show_problem
+from pages.components.widgets import WIDGETS_PER_ROW, in_rows, setting_widget, titles_of
 
 OwnResult = TypeVar("OwnResult", bound=Result)
 Choices = Mapping[str, Mapping[str, str]]
 """Setting -> value -> label, for settings whose values come from the file."""
 
-PLACES: tuple[Place, ...] = ("main", "more")
+
+@dataclass(frozen=True)
+class Offer:
+    """Which settings suit this file."""
+
+    choices: Choices = field(default_factory=dict)
+    unused: Sequence[str] = ()  # they mean nothing for it, so they are neither shown nor used
 
 
-def settings_step(work: Work, choices: Choices | None = None, unused: Sequence[str] = ()) -> Any:
-    """`unused` names the settings that mean nothing for this file."""
-    form, offered = work.analysis.settings, {"models": work.analysis.models, **(choices or {})}
-    main, more = ([name for name in form.names_at(place) if name not in unused] for place in PLACES)
-    show_step("2. Settings")
-    values = choice_widgets(work, main, offered)
-    with st.expander("More settings"):
-        values |= choice_widgets(work, more, offered)
-    with stop_on_problem(titles_of(form)):
-        return work.analysis.parse(values)[0]
+def names_at(record: PageRecord, place: Place, offer: Offer) -> list[str]:
+    return [name for name in record.analysis.settings.names_at(place) if name not in offer.unused]
 
 
-def with_choices(work: Work, result: OwnResult, choices: Choices | None = None) -> OwnResult:
-    """The result under the settings that stand among the results, wherever `choice_widgets` draws them."""
-    form = work.analysis.settings
-    values = {name: work.defaults[name] for name in form.names_at("results") if name in work.defaults}
-    values |= {
-        name: st.session_state[key]
-        for name in form.names_at("results")
-        if (key := f"{work.scope}.{name}") in st.session_state
-    }
-    for name, offered in (choices or {}).items():
-        if isinstance(values.get(name), str) and values[name] not in ("", *offered):
-            del values[name]  # chosen in an earlier run, and not part of this one
-    try:
-        return result.choose(**values)
-    except InputError as error:
-        show_problem(error, titles_of(form))
-        choice_widgets(work, list(values), choices)
-        st.stop()
+def fit_settings(record: PageRecord, offer: Offer) -> Any:
+    names = [*names_at(record, "main", offer), *names_at(record, "more", offer)]
+    return record.analysis.parse({name: record.setting(name) for name in names})[0]
 
 
-def choice_widgets(work: Work, names: Sequence[str], choices: Choices | None = None) -> dict[str, Any]:
-    form, offered = work.analysis.settings, choices or {}
-    return {name: setting_widget(form, name, work.scope, work.defaults, offered.get(name)) for name in in_rows(names)}
+def settings_form(record: PageRecord, offer: Offer, in_use: Mapping[str, str], is_unfolded: bool) -> None:
+    choices = {"models": record.analysis.models, **offer.choices}
+    _widgets(record, names_at(record, "main", offer), choices, in_use)
+    with st.expander("More settings", is_unfolded):
+        _widgets(record, names_at(record, "more", offer), choices, in_use)
+
+
+def _widgets(record: PageRecord, names: Sequence[str], choices: Choices, in_use: Mapping[str, str]) -> None:
+    for name in in_rows(names):
+        _widget(record, name, record.setting(name), choices, in_use)
+
+
+def _widget(record: PageRecord, name: str, value: Any, choices: Choices, in_use: Mapping[str, str]) -> None:
+    form, keep = record.analysis.settings, partial(record.set, name)
+    setting_widget(form, name, f"{record.key}.setting", value, keep, choices.get(name), in_use.get(name, ""))
+
+
+def with_choices(record: PageRecord, fitted: OwnResult) -> OwnResult:
+    """The result under the settings that need no refit. `choice_widgets` reports any that cannot be used."""
+    problems = problems_of(record, fitted)
+    values = {name: record.setting(name) for name in fitted.settings.names_at("results") if name not in problems}
+    key = fingerprint(record.jobs["fit"].key, values)
+    return remember(f"{record.first.slot}.chosen", key, lambda: fitted.choose(**values))
+
+
+def problems_of(record: PageRecord, result: Result) -> dict[str, InputError]:
+    problems = {}
+    for name in result.settings.names_at("results"):
+        try:
+            result.choose(**{name: record.setting(name)})
+        except InputError as error:
+            problems[name] = error
+    return problems
+
+
+def choice_widgets(
+    record: PageRecord,
+    result: Result,
+    names: Sequence[str],
+    choices: Choices | None = None,
+    per_row: int = WIDGETS_PER_ROW,
+) -> bool:
+    """Draws settings that need no refit, and says whether they can all be used."""
+    choices, titles = choices or {}, titles_of(record.analysis.settings)
+    problems = {name: error for name, error in problems_of(record, result).items() if name in names}
+    lapsed = [name for name in problems if name in choices]  # chosen in an earlier run, and not part of this one
+    for name in in_rows(names, per_row):
+        _widget(record, name, None if name in lapsed else record.setting(name), choices, result.in_use)
+    for name, error in problems.items():
+        if name in lapsed:
+            st.caption(in_words(f"Your choice for `{name}` is not part of this run, so it is automatic.", titles))
+        else:
+            show_problem(error, titles)
+    return len(problems) == len(lapsed)

@@ -1,8 +1,9 @@
-"""What a visit remembers. All of it lives in that visitor's session, and none on disk."""
+"""What is worked out once and kept for a visitor. All of it lives in that visitor's session, and none on disk."""
 
 import hashlib
+import uuid
 from collections.abc import Callable
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import streamlit as st
 
@@ -12,9 +13,11 @@ from forest_core.tables.schema import as_texts
 
 Value = TypeVar("Value")
 
+CODE_LOADED = uuid.uuid4()  # Streamlit loads this file again after an update, and so every fingerprint changes
+
 
 def fingerprint(*parts: object) -> str:
-    return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
+    return hashlib.sha256(repr((CODE_LOADED, parts)).encode()).hexdigest()[:16]
 
 
 def table_fingerprint(table: CheckedTable) -> str:
@@ -33,3 +36,32 @@ def remember(slot: str, key: str, compute: Callable[[], Value]) -> Value:
     if isinstance(value := memory[slot][1], InputError):
         raise value.with_traceback(None)
     return value
+
+
+def forget(slot: str) -> None:
+    """Frees all that is remembered under this slot."""
+    memory = st.session_state.get("memory", {})
+    for name in [name for name in memory if name.startswith(f"{slot}.")]:
+        del memory[name]
+
+
+def bind(
+    slot: str, value: Value, keep: Callable[[Any], object], options: object = None
+) -> tuple[Value, dict[str, Any]]:
+    """Ties a widget to a value of the record. Gives the widget's default, and its `key` and `on_change`.
+
+    The widget stays the same one while the user edits it, and so keeps the focus. It is replaced by a new one
+    whenever the value or the `options` have changed by any other way, or it was not drawn last time.
+    """
+    bindings = st.session_state.setdefault("bindings", {})
+    number, default, shown = bindings.get(slot, (0, None, None))
+    if shown != (value, options) or f"{slot}.{number}" not in st.session_state:
+        number, default = number + 1, value
+    bindings[slot] = number, default, (value, options)
+    key = f"{slot}.{number}"
+
+    def on_change() -> None:
+        bindings[slot] = number, default, (st.session_state[key], options)
+        keep(st.session_state[key])
+
+    return default, {"key": key, "on_change": on_change}

@@ -1,11 +1,17 @@
-"""Getting a file in, and keeping it while the visitor is on other pages."""
+"""Getting a file in. The uploader only hands it over, so that nothing is lost when it is not drawn."""
 
 import hashlib
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
+from functools import cache
+from typing import cast
 
 import streamlit as st
+from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
+from forest_core.analysis.files import FileKind
+from forest_core.export.csv_files import csv_bytes
 from pages.components.text import plain
 
 TABLE_TYPES = ["csv", "tsv", "txt", "xlsx", "xlsm", "xls", "ods"]
@@ -22,19 +28,31 @@ class Upload:
         return cls(name, content, hashlib.sha256(content).hexdigest())
 
 
-def uploader(slot: str, label: str, types: list[str], show_label: bool = False) -> Upload | None:
-    """An uploader forgets its file when the page is left, so the content is copied into the session."""
-    widget, kept = f"{slot}.uploader", f"{slot}.upload"
+def example_upload(kind: FileKind) -> Upload:
+    """The example takes the same way in as a user's file."""
+    return _example_upload(kind.example)
 
-    def keep() -> None:
-        file = st.session_state[widget]
-        st.session_state[kept] = Upload.of(file.name, file.getvalue()) if file else None
 
-    visibility: Any = "visible" if show_label else "collapsed"
-    file = st.file_uploader(label, types, key=widget, on_change=keep, label_visibility=visibility)
-    upload = st.session_state.get(kept)
-    if upload and not file:
-        with st.container(horizontal=True, vertical_alignment="center"):
-            st.markdown(f"Still using **{plain(upload.name)}**")
-            st.button("Remove", key=f"{slot}.remove", on_click=lambda: st.session_state.pop(kept, None))
-    return upload
+@cache
+def _example_upload(example: Callable) -> Upload:
+    return Upload.of("Simulated example", csv_bytes(example()))
+
+
+def uploader(slot: str, label: str, types: list[str], keep: Callable[[Upload], None]) -> None:
+    """It is empty again after each file, and Streamlit's own copy is let go."""
+    number = st.session_state.get(f"{slot}.uploads", 0)
+    key = f"{slot}.uploader.{number}"
+
+    def hand_over() -> None:
+        if (file := st.session_state[key]) and (context := get_script_run_ctx()):
+            keep(Upload.of(file.name, file.getvalue()))
+            cast(MemoryUploadedFileManager, context.uploaded_file_mgr).remove_file(context.session_id, file.file_id)
+            st.session_state[f"{slot}.uploads"] = number + 1
+
+    st.file_uploader(label, types, key=key, on_change=hand_over, label_visibility="collapsed")
+
+
+def show_file_name(slot: str, upload: Upload, remove: Callable[[], None]) -> None:
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", width="content"):
+        st.markdown(f":material/description: **{plain(upload.name)}**", width="content")
+        st.button("Remove", key=f"{slot}.remove", on_click=remove, type="tertiary", icon=":material/close:")

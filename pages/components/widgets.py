@@ -1,24 +1,30 @@
-"""Widgets made from the settings' own declarations."""
+"""Widgets made from the settings' own declarations. Each shows a value, and hands any change to `keep`."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 import streamlit as st
 from pydantic import BaseModel
 
+from forest_core.forms import listed
 from forest_core.tables.names import readable
+from pages.components.state import bind
 
 Item = TypeVar("Item")
+Keep = Callable[[Any], None]
 
 METHODS = {"recommended": "Recommended", "published": "As published"}
 WIDGETS_PER_ROW = 3
+WAYS = {"main": "Settings › ", "more": "Settings › More settings › "}
 
 
-def in_rows(items: Sequence[Item]) -> Iterator[Item]:
+def in_rows(
+    items: Sequence[Item], per_row: int = WIDGETS_PER_ROW, alignment: Literal["top", "bottom"] = "bottom"
+) -> Iterator[Item]:
     """What is drawn for each item goes into the next cell of a grid."""
-    for start in range(0, len(items), WIDGETS_PER_ROW):
-        cells = st.columns(WIDGETS_PER_ROW, gap="medium", vertical_alignment="bottom")
+    for start in range(0, len(items), per_row):
+        cells = st.columns(per_row, gap="medium", vertical_alignment=alignment)
         for item, cell in zip(items[start:], cells, strict=False):
             with cell:
                 yield item
@@ -30,57 +36,88 @@ def _declarations(form: type[BaseModel]) -> dict[str, dict[str, Any]]:
     return {name: declared | declared.get("anyOf", [{}])[0] for name, declared in properties.items()}
 
 
-def titles_of(form: type[BaseModel], with_places: bool = True) -> dict[str, str]:
+def titles_of(form: type[BaseModel]) -> dict[str, str]:
+    return {name: str(field.title) for name, field in form.model_fields.items()}
+
+
+def setting_titles(form: type[BaseModel]) -> dict[str, str]:
     """What messages call each setting, with the way to those that are folded away."""
-    return {
-        name: ("More settings › " if with_places and declared.get("place") == "more" else "") + declared["title"]
-        for name, declared in _declarations(form).items()
-    }
+    return {name: WAYS.get(one["place"], "") + one["title"] for name, one in _declarations(form).items()}
+
+
+def select(slot: str, label: str, options: Mapping[Any, str], value: Any, keep: Keep, **style: Any) -> None:
+    default, bound = bind(slot, value, keep, dict(options))
+    index = list(options).index(default) if default in options else None
+    st.selectbox(label, options, index, options.__getitem__, **bound, **style)
+
+
+def select_several(
+    slot: str, label: str, options: Mapping[str, str], chosen: list[str], keep: Keep, **style: Any
+) -> None:
+    """What was chosen is shown even if it is no longer among the options."""
+    options = {**options, **{item: item for item in chosen if item not in options}}
+    default, bound = bind(slot, chosen, keep, options)
+    st.multiselect(label, options, default, options.__getitem__, select_all=False, **bound, **style)
+
+
+def switch(slot: str, label: str, value: bool, keep: Keep, **style: Any) -> None:
+    default, bound = bind(slot, value, keep)
+    st.toggle(label, default, **bound, **style)
+
+
+def text_box(slot: str, label: str, value: Any, keep: Keep, **style: Any) -> None:
+    """For numbers too, because a browser's number box drops a decimal comma without a word."""
+    default, bound = bind(slot, _as_typed(value), keep)
+    st.text_input(label, default, **bound, **style)
+
+
+def _as_typed(value: Any) -> str:
+    if isinstance(value, list | tuple):
+        return "; ".join(map(_as_typed, value))
+    if isinstance(value, float):
+        return f"{value:.15g}"
+    return "" if value is None else str(value)
 
 
 def setting_widget(
     form: type[BaseModel],
     name: str,
-    scope: str,
-    defaults: Mapping[str, Any],
+    slot: str,
+    value: Any,
+    keep: Keep,
     choices: Mapping[str, str] | None = None,
-    keep: Callable[[Any], None] | None = None,
-) -> Any:
-    """With `keep`, which takes each change, the widget does not remember its value itself."""
-    declared = _declarations(form)[name]
-    kind, label, start = declared["type"], declared["title"], defaults.get(name, declared["default"])
-    key = f"{scope}.{name}"
-    shared: dict[str, Any] = {"key": key, "help": declared["description"]}
-    shared |= {"on_change": lambda: keep(st.session_state[key])} if keep else {"persist_state": "session"}
+    in_use: str | None = "",
+) -> None:
+    """`in_use` is the value that the setting has while it is left unset; None where it must be given."""
+    declared, slot = _declarations(form)[name], f"{slot}.{name}"
+    kind, label, hint = declared["type"], declared["title"], declared["description"]
+    unset = f"Automatic: {in_use}" if in_use else _as_typed(declared["default"]) or declared["unset"]
+    unset = "" if in_use is None else unset
     if choices is None and "enum" in declared:
         choices = dict(zip(declared["enum"], declared.get("labels") or map(readable, declared["enum"]), strict=True))
 
     if name == "method":
-        return st.segmented_control(
-            label, METHODS, default=start, format_func=METHODS.__getitem__, required=True, **shared
+        default, bound = bind(slot, value, keep)
+        st.segmented_control(
+            label, METHODS, default=default, format_func=METHODS.__getitem__, required=True, **bound, help=hint
         )
-    if choices is not None and kind == "array":
-        chosen = [item for item in start or () if item in choices]
-        shared |= {"placeholder": "All" if name == "models" else "Choose", "select_all": False}
-        return st.multiselect(label, choices, chosen, choices.__getitem__, **shared) or declared["default"]
-    if choices is not None:
-        options = {"": "Automatic", **choices} if declared["default"] is None else choices
-        index = list(options).index(start) if start in options else 0
-        return st.selectbox(label, options, index, options.__getitem__, **shared)
-    if kind == "boolean":
-        return st.toggle(label, bool(start), **shared)
-    if kind in ("integer", "number"):
-        return _number_widget(declared, start, shared)
-    text = "; ".join(map(str, start or ())) if kind == "array" else start or ""
-    return st.text_input(label, text, **shared)
-
-
-def _number_widget(declared: dict[str, Any], start: float | None, shared: dict[str, Any]) -> float | None:
-    number: Any = int if declared["type"] == "integer" else float
-    low, high, value = (
-        None if n is None else number(n) for n in (declared.get("minimum"), declared.get("maximum"), start)
-    )
-    if declared.get("slider"):
-        return st.slider(declared["title"], low, high, value, **shared)
-    form = "%d" if number is int else "%g"
-    return st.number_input(declared["title"], low, high, value, format=form, placeholder="Not set", **shared)
+    elif choices is not None and kind == "array":
+        select_several(slot, label, choices, listed(value or ()), keep, placeholder=unset, help=hint)
+    elif choices is not None:
+        options = {"": unset, **choices} if declared["default"] is None else dict(choices)
+        select(
+            slot,
+            label,
+            options | ({} if not value or value in options else {value: value}),
+            value or "",
+            keep,
+            help=hint,
+        )
+    elif kind == "boolean":
+        switch(slot, label, value in (True, "true"), keep, help=hint)
+    elif declared["slider"]:
+        number: Any = int if kind == "integer" else float
+        default, bound = bind(slot, number(value), keep)
+        st.slider(label, number(declared["minimum"]), number(declared["maximum"]), default, help=hint, **bound)
+    else:
+        text_box(slot, label, value, keep, placeholder=unset, help=hint)

@@ -5,13 +5,6 @@ import pytest
 from tests.browser.driver import User, chromium, serve
 
 
-def pytest_collection_modifyitems(items):
-    """On a busy machine a browser can look idle between two steps of one action, so these tests get a second try."""
-    for item in items:
-        if "browser" in item.fixturenames:
-            item.add_marker(pytest.mark.flaky(reruns=1))
-
-
 @pytest.fixture(scope="session")
 def browser():
     if not shutil.which("chromium"):

@@ -14,9 +14,23 @@ from pathlib import Path
 from playwright.sync_api import expect, sync_playwright
 
 ROOT = Path(__file__).parents[2]
-PATIENCE_MS = 90_000
+PATIENCE_MS = int(os.environ.get("PATIENCE_SECONDS", "90")) * 1000
 QUIET_FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 MEANINGS = {"dead": "Dead or missing", "removed": "Harvested or out of the sample", "sound": "Sound"}
+SECOND_STEPS = {
+    "site": "Classify another file",
+    "volume": "Put it to work on a tree list",
+    "taper": "Cut a tree list into logs",
+    "increment": "Grow another tree list",
+}
+LAST_RUN = """() => Math.max(0, ...[...document.querySelectorAll("style")].map(
+    style => Number(style.textContent.match(/^#run-(\\d+)/)?.[1] ?? 0)))"""
+IS_IDLE = f"""([afterRun, withQueue]) => {{
+    const busy = "[data-stale=true], [data-testid=stSkeleton]" + (withQueue ? ", [data-testid=stProgress]" : "");
+    const charts = [...document.querySelectorAll("[data-testid=stPlotlyChart]")].filter(one => one.checkVisibility());
+    return ({LAST_RUN})() > afterRun && document.querySelector("[data-test-script-state=notRunning]")
+        && !document.querySelector(busy) && charts.every(chart => chart.querySelector(".main-svg"));
+}}"""
 expect.set_options(timeout=PATIENCE_MS)
 
 
@@ -50,9 +64,11 @@ def chromium(*flags):
 
 
 class User:
-    """One visitor, with a session of their own."""
+    """One visitor, with a session of their own. Each action waits for the app's own signs that it is done."""
 
-    def __init__(self, browser, url, width=1366, height=900, dark=False):
+    expects_a_fault = False
+
+    def __init__(self, browser, url, width=1366, height=768, dark=False):
         """`browser` can be a context too, whose pages share its cache and so open faster."""
         self.url, self.page = url, browser.new_page()
         self.page.set_viewport_size({"width": width, "height": height})
@@ -65,81 +81,109 @@ class User:
         return self.settle()
 
     def go_to(self, title):
-        self.page.get_by_test_id("stSidebarNav").get_by_role("link", name=title).click()
-        expect(self.page.get_by_role("heading", level=1)).to_contain_text("Forest" if title == "Home" else title)
-        return self.settle()
-
-    def settle(self):
-        """Waits until the script has been idle for a moment, and fails on a traceback."""
-        self.page.evaluate(
-            """async () => {
-                const busy = () => document.querySelector(
-                    "[data-test-script-state=running], [data-stale=true], [data-testid=stSkeleton]");
-                for (let quiet = 0, tries = 0; quiet < 8 && tries < 2400; tries++) {
-                    await new Promise(done => setTimeout(done, 50));
-                    quiet = busy() ? 0 : quiet + 1;
-                }
-            }"""
-        )
-        assert not self.page.get_by_test_id("stException").all_inner_texts()
+        with self.rerun():
+            self.page.get_by_test_id("stSidebarNav").get_by_role("link", name=title).click()
         return self
 
-    def upload(self, path, label="Your field file"):
-        area = self.page.get_by_test_id("stFileUploader").filter(has=self.page.get_by_label(label, exact=True))
-        with self.page.expect_response(lambda response: response.request.method == "PUT"):
-            area.locator("input[type=file]").set_input_files(path)
-        return self.settle()
+    def settle(self, after_run=-1, with_queue=True):
+        """Waits until a later run of the script has ended and is drawn, and fails on a traceback or a fault."""
+        self.page.wait_for_function(IS_IDLE, arg=[after_run, with_queue])
+        assert not self.page.get_by_test_id("stException").all_inner_texts()
+        assert self.expects_a_fault or "a fault in Forest Workbench" not in self.problems
+        return self
 
-    def click(self, name, role="button"):
-        self.page.get_by_role(role, name=name).first.click()
-        return self.settle()
+    @contextmanager
+    def rerun(self, with_queue=True):
+        """Around an action that makes the script run again."""
+        before = self.page.evaluate(LAST_RUN)
+        yield
+        self.settle(before, with_queue)
+
+    def upload(self, path, label="Your field file", with_queue=True):
+        area = self.page.get_by_test_id("stFileUploader").filter(has=self.page.get_by_label(label, exact=True))
+        with self.rerun(with_queue):
+            area.locator("input[type=file]").set_input_files(path)
+        return self
+
+    def click(self, name, nth=0, with_queue=True):
+        with self.rerun(with_queue):
+            self.page.get_by_role("button", name=name).nth(nth).click()
+        return self
+
+    def panel(self, name):
+        """Opens Data or Settings."""
+        button = self.page.locator(".st-key-file_bar").get_by_role("button", name=re.compile(rf"\b{name}$"))
+        if button.get_attribute("aria-pressed") != "true":
+            with self.rerun():
+                button.click()
+        return self
 
     def unfold(self, title, nth=0):
         details = self.page.locator("details").filter(has=self.page.locator("summary", has_text=title)).nth(nth)
         if details.get_attribute("open") is None:
-            details.locator("summary").click()
+            details.locator("summary").first.click()
+            self.page.wait_for_function("one => one.open && !one.getAnimations().length", arg=details.element_handle())
         return self.settle()
 
-    def choose(self, label, option, nth=0):
-        """In a select box or a multiselect."""
+    def more_settings(self):
+        return self.panel("Settings").unfold("More settings")
+
+    def box(self, label, nth=0):
+        """A select box or a multiselect."""
         boxes = self.page.locator("[data-testid=stSelectbox], [data-testid=stMultiSelect]")
         named = self.page.get_by_test_id("stWidgetLabel").get_by_text(re.compile(rf"^{re.escape(label)}( \*)?$"))
-        field = boxes.filter(has=named).nth(nth).locator("input")
+        return boxes.filter(has=named).nth(nth)
+
+    def choose(self, label, option, nth=0):
+        field = self.box(label, nth).locator("input")
+        if field.input_value() == option:
+            return self
+        field.scroll_into_view_if_needed()
         field.click()
         field.fill(option)
-        self.page.get_by_role("option", name=option, exact=True).click()
-        field.blur()
-        return self.settle()
+        with self.rerun():
+            self.page.get_by_role("option", name=option, exact=True).click()
+        self.page.evaluate("document.activeElement.blur()")
+        return self
 
-    def type(self, label, text):
-        field = self.page.locator(f'input[aria-label="{label}"]')
-        field.fill(str(text))
-        field.press("Enter")
-        return self.settle()
+    def chosen(self, label, nth=0):
+        return self.box(label, nth).locator("input").input_value()
+
+    def field(self, label, nth=0):
+        return self.page.locator(f'input[aria-label="{label}"]').nth(nth)
+
+    def type(self, label, text, nth=0):
+        field = self.field(label, nth)
+        if field.input_value() != str(text):
+            field.fill(str(text))
+            with self.rerun():
+                field.press("Enter")
+        return self
 
     def answer(self, option):
         """Answers the first open question that has this choice."""
         prompt = self.prompts.filter(has_text=option).first
-        prompt.get_by_test_id("stRadio").get_by_text(option).first.click()
-        return self.settle().confirm(prompt)
+        choice = prompt.get_by_test_id("stRadio").locator("label").filter(has_text=option).first
+        if not choice.locator("input").is_checked():
+            with self.rerun():
+                choice.click()
+        return self.confirm(prompt)
 
     def explain_codes(self, **codes):
         """Gives each keyword's meaning to its codes, in the open question about them."""
         for meaning, listed in codes.items():
             for code in listed:
-                self.choose(f"Code “{code}” means", MEANINGS[meaning], nth=-1)
+                self.choose(f"Code “{code}” means", MEANINGS[meaning], nth=0)
         return self.confirm(self.prompts.filter(has_text="Code “").first)
 
     def confirm(self, prompt=None):
-        (prompt or self.prompts.first).get_by_role("button", name="Confirm").click()
-        return self.settle()
+        with self.rerun():
+            (prompt or self.prompts.first).get_by_role("button", name="Confirm").click()
+        return self
 
     def fill_in(self, label, text):
         """Answers the open question that asks for this number."""
-        prompt = self.prompts.filter(has_text=label).first
-        prompt.locator("input").fill(str(text))
-        prompt.locator("input").press("Enter")
-        return self.settle().confirm(prompt)
+        return self.type(label, text).confirm(self.prompts.filter(has_text=label).first)
 
     @property
     def prompts(self):
@@ -149,36 +193,51 @@ class User:
     def questions(self):
         return " ".join(self.prompts.all_inner_texts()).replace("\u2060", "")
 
-    def edit_cell(self, row, column, text):
-        """In the page's editable table, which is a canvas and so is walked with the arrow keys."""
-        self.page.locator("[class*=st-key-][class*=editor] .dvn-scroller").click(position={"x": 100, "y": 52})
-        for key in [*["ArrowDown"] * row, *["ArrowRight"] * column, "Enter"]:
-            self.page.keyboard.press(key, delay=100)
-        self.page.locator(".gdg-input").fill(text)
-        self.page.keyboard.press("Enter", delay=100)
-        return self.settle()
-
     def toggle(self, label):
-        self.page.get_by_text(label, exact=True).click()
-        return self.settle()
+        with self.rerun():
+            self.page.get_by_text(label, exact=True).click()
+        return self
+
+    def is_on(self, option):
+        """Of a row of buttons of which one is chosen."""
+        return self.page.get_by_role("radio", name=option).is_checked()
+
+    @property
+    def chart_titles(self):
+        titles = self.page.get_by_test_id("stPlotlyChart").evaluate_all(
+            "charts => charts.map(one => one.closest('[data-testid=stVerticalBlock]').querySelector('strong').textContent)"
+        )
+        return [title.replace("\u2060", "") for title in titles]
+
+    @property
+    def tabs(self):
+        return self.page.get_by_role("tab").all_inner_texts()
 
     def tab(self, name):
-        self.page.get_by_role("tab", name=name, exact=True).click()
-        return self.settle()
+        tab = self.page.get_by_role("tab", name=name, exact=True)
+        if tab.get_attribute("aria-selected") != "true":
+            with self.rerun():
+                tab.click()
+        return self
+
+    def hexagon(self, number):
+        point = self.page.locator(".js-plotly-plot:visible").first.locator(".point").nth(int(number) - 1)
+        point.evaluate("point => point.scrollIntoView({block: 'center'})")
+        return point
 
     @property
     def run_button(self):
         return self.page.get_by_role("button", name=re.compile(r"\bRun$"))
 
     def run(self):
-        self.run_button.click()
+        with self.rerun():
+            self.run_button.click()
         return self.wait_for_results()
 
     def wait_for_results(self):
-        finished = self.page.get_by_text("Take it away").or_(self.page.get_by_test_id("stException"))
-        expect(finished.or_(self.page.get_by_test_id("stAlertContentError")).first).to_be_attached()
         self.settle()
         assert not self.problems
+        assert "Take it away" in self.text
         return self
 
     @property
@@ -195,9 +254,13 @@ class User:
 
     def download(self, file_name):
         """The bytes behind the button that saves this file."""
+        return self.save(self.page.locator(f".st-key-download-{file_name.replace('.', '-')} button:visible"))[1]
+
+    def save(self, button):
+        """The name and the bytes of the file behind a button."""
         with self.page.expect_download() as started:
-            self.page.locator(f".st-key-download-{file_name.replace('.', '-')} button:visible").click()
-        return Path(started.value.path()).read_bytes()
+            button.click()
+        return started.value.suggested_filename, Path(started.value.path()).read_bytes()
 
     def screenshot(self, path):
         """The whole page, which scrolls inside its own frame."""

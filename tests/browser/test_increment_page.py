@@ -21,7 +21,7 @@ def test_upload_runs_and_grows_a_tree_list(user, tmp_path):
     assert user.figure("Years to 30 cm") == expected.projection.headlines[-1].value
     for tab, words in [("Growth curves", "against BAL"), ("ANFIS rules", "The rules"), ("Trees and plots", "adds up")]:
         assert words in user.tab(tab).text
-    projection = pd.read_csv(io.BytesIO(user.upload(tree_list, "4. Grow another tree list").download("projection.csv")))
+    projection = pd.read_csv(io.BytesIO(user.upload(tree_list, "Grow another tree list").download("projection.csv")))
     for column in ("projected_dbh_cm", "years_to_target"):
         assert list(projection[column]) == pytest.approx(list(expected.tables["projection"][column]), nan_ok=True)
 

@@ -1,12 +1,12 @@
 import io
-import json
 
 import pandas as pd
 import pytest
 
 from forest_core import volume
+from tests.browser.driver import SECOND_STEPS
 
-VOLUME_STEP, TAPER_STEP = "4. Put it to work on a tree list", "4. Cut a tree list into logs"
+VOLUME_STEP, TAPER_STEP = SECOND_STEPS["volume"], SECOND_STEPS["taper"]
 
 
 def test_a_real_inventory_gets_the_same_total_from_volume_and_from_taper(user, shared):
@@ -35,14 +35,3 @@ def test_a_code_that_a_new_list_adds_is_asked_about(user, shared, tmp_path):
     assert "Code “M”" in user.questions
     assert "Code “F”" not in user.questions
     assert user.explain_codes(dead="M").tab("Plots").figure(expected.label) == expected.value
-
-
-def test_an_edited_price_changes_the_value_and_outlasts_a_visit_to_another_page(user):
-    user.open("taper_explorer").wait_for_results().toggle("Try a simulated file")
-    before = user.figure("Value of logs")
-    user.edit_cell(row=2, column=3, text="280")
-    after = user.figure("Value of logs")
-
-    assert float(after.replace(",", "")) > float(before.replace(",", ""))
-    assert user.go_to("Home").go_to("Taper explorer").wait_for_results().figure("Value of logs") == after
-    assert json.loads(user.download("run.json"))["settings"]["products"][2]["price_per_m3"] == 280

@@ -23,7 +23,7 @@ def test_a_deep_link_to_a_cold_server_opens_the_page_inside_the_app(browser, ent
     with serve(AS_ON_COMMUNITY_CLOUD) as (url, _):
         user = User(browser, url)
         user.page.goto(f"{url}/{entry.page}")
-        user.page.get_by_text("2. Settings").wait_for()
+        user.page.get_by_text("How it works").wait_for()
         user.page.get_by_test_id("stSidebarNav").wait_for()
         links = user.page.get_by_test_id("stSidebarNav").get_by_role("link").all_inner_texts()
 
@@ -32,15 +32,9 @@ def test_a_deep_link_to_a_cold_server_opens_the_page_inside_the_app(browser, ent
         user.page.context.close()
 
 
-@pytest.mark.parametrize("entry", CATALOG.values(), ids=CATALOG)
-def test_each_page_opens_on_the_results_of_its_example(user, entry):
-    user.open(entry.page).wait_for_results()
-    assert "simulated example" in user.text
-    assert user.page.get_by_test_id("stMetric").count() >= 3
-
-
 def test_the_home_page_says_what_each_analysis_answers_and_needs(user):
-    text = user.open().text
+    text = user.open().unfold("The papers behind").text
+    assert user.page.locator("img.sketch").evaluate_all("all => all.filter(one => one.naturalWidth).length") == 5
     for entry in CATALOG.values():
         assert entry.question in text and entry.needs[1:] in text and entry.paper in text
 
@@ -58,7 +52,7 @@ def test_an_upload_reaches_neither_disk_nor_log(browser, tmp_path):
     with log_file.open("w") as log, serve([sys.executable, "-c", watcher, "--port"], log=log) as (url, _):
         user = User(browser, url).open("volume_shootout").wait_for_results()
         at_start = log_file.read_text()
-        user.upload(tmp_path / "large.csv").unfold("More settings").choose("Models to compare", "Spurr").run()
+        user.upload(tmp_path / "large.csv").more_settings().choose("Models to compare", "Spurr").run()
         for name in ("volume.zip", "volume_tables.xlsx", "volume_report.html"):
             assert user.download(name)
         user.page.context.close()

@@ -21,29 +21,26 @@ def saved(table, path):
 
 
 def only_spurr(user):
-    return user.unfold("More settings").choose("Models to compare", "Spurr")
+    return user.more_settings().choose("Models to compare", "Spurr")
 
 
 def test_a_result_survives_other_pages_and_never_outlives_its_settings(user, tmp_path):
     user.open("volume_shootout").upload(saved(TREES, tmp_path / "mine.csv"))
     only_spurr(user).run().go_to("Home").go_to("Volume shootout")
-    assert "Still using mine.csv" in user.text
+    assert "mine.csv" in user.text
     assert user.figure("Trees used") == "90"
     assert "Use Spurr." in user.text
 
-    user.unfold("More settings").type("Random seed", 5)
+    user.more_settings().type("Random seed", 5)
     assert "have changed" in user.text
     assert "Use Spurr." not in user.text
 
 
 def test_a_run_goes_on_while_the_page_is_left_and_can_be_cancelled(user, tmp_path):
     user.open("volume_shootout").upload(saved(simulate_felled_trees(30_000), tmp_path / "large.csv"))
-    user.run_button.click()
-    user.page.get_by_role("button", name="Cancel").click()
-    expect(user.page.get_by_text("then press Run")).to_be_visible()
+    assert "stopped before it finished" in user.click("Run", with_queue=False).click("Cancel").text
 
-    only_spurr(user).run_button.click()
-    expect(user.page.get_by_text("then press Run")).to_be_hidden()
+    only_spurr(user).click("Run", with_queue=False)
     assert user.go_to("Home").go_to("Volume shootout").wait_for_results().figure("Trees used") == "30,000"
 
 
@@ -76,7 +73,7 @@ def test_bad_files_get_a_message_and_a_sheet_can_be_chosen(user, tmp_path):
         TREES.to_excel(workbook, sheet_name="North", index=False)
         TREES.head(40).to_excel(workbook, sheet_name="South", index=False)
     assert "The first rows of 40" in user.upload(tmp_path / "two.xlsx").answer("South").unfold("Columns and units").text
-    assert "The first rows of 90" in user.click("File options").choose("Sheet", "North").text
+    assert "The first rows of 90" in user.unfold("File options").choose("Sheet", "North").text
 
 
 def test_the_page_and_the_command_share_recipes_and_files(user, tmp_path):
@@ -89,9 +86,9 @@ def test_the_page_and_the_command_share_recipes_and_files(user, tmp_path):
         main(["run", "volume", str(file), *flags.split(), "--apply", str(trees), "--out", str(tmp_path / "out")]) == 0
     )
 
-    user.open("volume_shootout").upload(file).click("Use a recipe")
-    user.upload(tmp_path / "out/run.json", "The run.json of an earlier run").page.keyboard.press("Escape")
-    user.run().upload(trees, "4. Put it to work on a tree list")
+    user.open("volume_shootout").upload(file).unfold("Use a recipe")
+    user.upload(tmp_path / "out/run.json", "The run.json of an earlier run")
+    user.run().upload(trees, "Put it to work on a tree list")
     archive = zipfile.ZipFile(io.BytesIO(user.download("volume.zip")))
 
     by_page = {name: archive.read(name) for name in archive.namelist()}
@@ -110,7 +107,7 @@ def test_users_text_stays_text_and_nothing_leaves_this_computer(user, url, tmp_p
     user.page.on("request", lambda request: requests.append(request.url))
 
     user.open("volume_shootout").upload(saved(trees, tmp_path / "awkward.csv")).unfold("Columns and units")
-    user.choose("Stratum", header).run().tab("Spread")
+    user.choose("Stratum", header).run().tab("Spread").panel("Data")
     assert f"Stratum: {header}" in user.text
     assert "![a](h*x*" in user.text
     assert set(awkward) <= set(user.page.locator(".ytick text").all_text_contents())

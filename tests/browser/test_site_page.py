@@ -24,17 +24,16 @@ def test_upload_click_a_hexagon_and_classify_next_year(user, tmp_path):
         assert words in user.tab(tab).text
 
     neuron = expected["classes"]["neuron"].mode()[0]
-    hexagon = user.tab("Map").page.locator(".js-plotly-plot:visible").first.locator(".point").nth(int(neuron) - 1)
-    hexagon.evaluate("point => point.scrollIntoView({block: 'center'})")
+    hexagon = user.tab("Map").hexagon(neuron)
     hexagon.hover(force=True)
     user.page.get_by_text(f"Hexagon {neuron}:").wait_for()
-    user.settle()  # Plotly drops a press that comes within 50 ms of a move
-    user.page.mouse.down()
-    user.page.mouse.up()
-    listed = pd.read_csv(io.BytesIO(user.settle().download("hexagon.csv")), dtype=str)
+    with user.rerun():
+        user.page.mouse.down()
+        user.page.mouse.up()
+    listed = pd.read_csv(io.BytesIO(user.download("hexagon.csv")), dtype=str)
     assert list(listed["stand"]) == list(expected["classes"].query("neuron == @neuron")["stand"])
 
-    user.upload(tmp_path / "next.csv", "4. Classify another file")
+    user.upload(tmp_path / "next.csv", "Classify another file")
     applied = pd.read_csv(io.BytesIO(user.download("applied_classes.csv")))
     assert list(applied["site_index_m"]) == pytest.approx(list(expected["applied_classes"]["site_index_m"]))
 
@@ -49,7 +48,7 @@ def test_young_plots_are_asked_for_an_index_age(user, shared):
     user.open(PAGE).upload(shared / "data/site/forestmangr_exfm17.csv").answer("(months)")
     assert "Index age" in user.questions
 
-    assert user.type("Index age (months)", 64).run().figure("Plots classified") == "35"
+    assert user.fill_in("Index age (months)", 64).run().figure("Plots classified") == "35"
 
 
 def test_feet_and_years(user, shared):
@@ -57,6 +56,7 @@ def test_feet_and_years(user, shared):
     user.unfold("Columns and units").choose("Plot", "Seed")
     for role, unit in [("Age", "years"), ("Dominant height", "ft")]:
         user.page.get_by_role("combobox", name=f"Unit of {role}").click()
-        user.click(unit, role="option")
+        with user.rerun():
+            user.page.get_by_role("option", name=unit, exact=True).click()
 
-    assert user.type("Index age (months)", 300).run().figure("Mean site index") == "18.4 m"
+    assert user.type("Index age (months)", 300, nth=-1).run().figure("Mean site index") == "18.4 m"

@@ -17,7 +17,9 @@ def test_upload_runs_and_the_explorer_answers_as_python_does(user, tmp_path):
     user.open("taper_explorer").upload(tmp_path / "cubagem.csv").run()
 
     assert user.figure("Diameter error") == expected.headlines[0].value
-    user.toggle("Any size").type("DBH (cm)", 28).type("Total height (m)", 18).choose("Stratum", "Central", nth=-1)
+    user.choose("Tree", "Any size").type("DBH (cm)", 28).type("Total height (m)", 18).choose(
+        "Stratum", "Central", nth=-1
+    )
     user.toggle("Under bark").toggle("Adjust to an upper diameter")
     user.type("Measured at (m)", 8).type("Over bark (cm)", 21)
     assert user.figure("Volume of the piece") == f"{expected.explore(tree, True, (8, 21)).volume_m3(0, 18):.4f} m³"
@@ -29,7 +31,7 @@ def test_upload_runs_and_the_explorer_answers_as_python_does(user, tmp_path):
 
 
 def test_published_and_typed_coefficients_need_no_data(user):
-    user.open("taper_explorer").toggle("No data: explore published coefficients, or your own")
+    user.open("taper_explorer").toggle("No data")
     assert user.type("Diameter at a height of (m)", 10).figure("Diameter there") == "13.3 cm"
 
     user.choose("Equation", "Your equation").choose("Your equation's form", "Schöpfer")
@@ -41,4 +43,7 @@ def test_real_files_need_no_mapping(user, shared):
     user.open("taper_explorer")
     for file, trees in [("timbeR_tree_scaling", "8"), ("TapeR_DxHx", "10"), ("forestmangr_exfm7", "195")]:
         assert user.upload(shared / f"data/taper/{file}.csv").run().figure("Trees used") == trees
-    assert "two values of Total height" in user.unfold("Profiles to check: 3").text.partition("as measured")[2]
+    assert (
+        "two values of Total height"
+        in user.panel("Data").unfold("Profiles to check: 3").text.partition("as measured")[2]
+    )

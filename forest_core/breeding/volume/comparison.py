@@ -10,12 +10,13 @@ from forest_core.breeding.settings import BreedingSettings
 from forest_core.breeding.traits import DBH, MIN_TREES_FOR_A_CURVE, VOLUME
 from forest_core.breeding.volume.models import NETWORK, candidates, formula_of
 from forest_core.breeding.volume.regressions import POWER_LAW, REGRESSIONS, SAME_CURVE
-from forest_core.comparison.contest import compare, fit_seed
+from forest_core.comparison.contest import compare, fit_candidate
 from forest_core.comparison.folds import Folds, random_folds
 from forest_core.comparison.metrics import scores
 from forest_core.comparison.outcome import Candidate, Comparison
 from forest_core.comparison.uncertainty import FittedRange
-from forest_core.field.keys import LABELS
+from forest_core.errors import FitError
+from forest_core.tables.roles import LABELS
 from forest_core.threads import Progress, in_parallel
 
 TRAINING_SHARE = 0.6  # the paper trains on the first three of its five blocks
@@ -95,8 +96,8 @@ def _published_scores(comparison: Comparison) -> pd.DataFrame | None:
 
     def score(candidate: Candidate) -> dict[str, object]:
         try:
-            fitted = candidate.model.fit(trees[trains], fit_seed(comparison.seed, candidate.key, "published"))
-        except (ValueError, ArithmeticError) as error:
+            fitted = fit_candidate(candidate, trees[trains], comparison.seed, "published")
+        except FitError as error:
             return {"model": candidate.key, "failure": str(error)}
         r2 = {name: scores(part[VOLUME].to_numpy(), fitted.predict(part))["r2"] for name, part in parts.items()}
         return {"model": candidate.key, "failure": "", **r2}

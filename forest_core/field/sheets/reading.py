@@ -1,6 +1,7 @@
 """From a raw table and its columns to checked rows, with a question for each thing that the sheet leaves open."""
 
 from collections.abc import Collection
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -11,9 +12,9 @@ from forest_core.field.sheets.standards import as_documented
 from forest_core.field.sheets.unused import ask_about_unused_columns
 from forest_core.findings import Choice, refusal
 from forest_core.tables.answers import Answers
-from forest_core.tables.checked import CheckedTable
+from forest_core.tables.checked import SIMULATED, CheckedTable
 from forest_core.tables.guessing import has_a_form, standard_of
-from forest_core.tables.matching import rank
+from forest_core.tables.matching import find_header, rank
 from forest_core.tables.raw import RawTable
 from forest_core.tables.roles import ROLES, Role
 from forest_core.tables.schema import Column, Columns, Schema
@@ -61,7 +62,10 @@ def _before_its_rows(schema: Schema, raw: RawTable, columns: Columns, answers: A
         {"row": int, "code": str, "reason": str}
     )
     rows = pd.DataFrame({"row": raw.cells.index})
-    return CheckedTable(schema, raw.digest, tuple(raw.headers), columns, answers, rows, excluded, raw.findings)
+    table = CheckedTable(schema, raw.digest, tuple(raw.headers), columns, answers, rows, excluded, raw.findings)
+    if (mark := find_header(SIMULATED, raw)) and (raw.cells[mark].str.lower() == "yes").any():
+        return replace(table, is_simulated=True, also_read=(mark,))
+    return table
 
 
 def _require_columns(table: CheckedTable, raw: RawTable) -> None:

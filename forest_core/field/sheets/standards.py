@@ -80,7 +80,7 @@ def _as_fia(table: CheckedTable, raw: RawTable) -> CheckedTable:
 
     is_current = rows["set"] == rows["set"].max() if "set" in rows else pd.Series(True, rows.index)
     place = [column(name).fillna(0) for name in ("STATECD", "COUNTYCD", "PLOT")]
-    table = replace(table, also_read=tuple(filter(None, headers.values()))).assign(
+    table = replace(table, also_read=(*table.also_read, *filter(None, headers.values()))).assign(
         is_other_point=(is_current & (column("DIACHECK") == FIA_MOVED_POINT)) | (column("DIAHTCD") == FIA_ROOT_COLLAR)
     )
     if headers["PLOT"]:

@@ -14,13 +14,13 @@ from forest_core.increment.projection.result import Projection
 from forest_core.increment.projection.simulation import GrowthModel, Stand, State
 from forest_core.increment.settings import IncrementSettings
 from forest_core.tables.checked import CheckedTable
-from forest_core.threads import in_parallel
+from forest_core.threads import Progress, in_parallel, no_progress
 
 TREES_AT_ONCE = 40_000
 
 
 class Projector:
-    """Remembers its last answers, so that a change of tab, years or target does not grow a century again."""
+    """Remembers a small stand's steps, so that a change of years or target does not grow a century again."""
 
     def __init__(
         self, data: CheckedTable, standing: pd.DataFrame, comparison: Comparison, survival: Survival | None
@@ -40,13 +40,12 @@ class Projector:
         self._batches = _whole_plots(self._standing["visit"])
         self._growth_model = lru_cache(16)(self._new_growth_model)
         self._whole_stand = lru_cache(6)(lambda growth_model: Stand(growth_model, self._standing))
-        self._grow = lru_cache(4)(self._grow_batches)
 
     def _new_growth_model(self, model: str, with_deaths: bool) -> GrowthModel:
         return GrowthModel(self._comparison.fitted[model], self._survival if with_deaths else None, self._range)
 
-    def _grow_batches(
-        self, growth_model: GrowthModel, years: int, target_cm: float
+    def _grow(
+        self, growth_model: GrowthModel, years: int, target_cm: float, progress: Progress
     ) -> tuple[pd.DataFrame, State, np.ndarray]:
         """The average plot year by year, the trees at the end, and their years to the target."""
 
@@ -59,7 +58,8 @@ class Projector:
             sums, end = stand.grow(years, target_cm)
             return sums, end.dbh_cm, end.trees_ha, end.extrapolated, stand.years_to_reach(target_cm)
 
-        sums, *by_tree = zip(*in_parallel(grow, self._batches), strict=True)
+        grown = in_parallel(grow, self._batches, progress, lambda _: "Growing the trees")
+        sums, *by_tree = zip(*grown, strict=True)
         order = np.argsort(np.concatenate(self._batches), kind="stable")
         dbh_cm, trees_ha, extrapolated, years_to_target = (np.concatenate(parts)[order] for parts in by_tree)
         area_m2_ha, density_ha, at_target_ha = np.sum(sums, axis=0).T / self._standing["visit"].nunique()
@@ -72,10 +72,11 @@ class Projector:
         }
         return pd.DataFrame(by_year), State(years, dbh_cm, trees_ha, extrapolated), years_to_target
 
-    def project(self, settings: IncrementSettings) -> Projection:
+    def project(self, settings: IncrementSettings, progress: Progress = no_progress) -> Projection:
         model = self._comparison.chosen(settings.model)
         growth_model = self._growth_model(model, settings.with_deaths)
-        by_year, end, years_to_target = self._grow(growth_model, settings.projection_years, settings.target_dbh_cm)
+        years, target_cm = settings.projection_years, settings.target_dbh_cm
+        by_year, end, years_to_target = self._grow(growth_model, years, target_cm, progress)
         return Projection(
             data=self._data,
             settings=settings,

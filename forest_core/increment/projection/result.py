@@ -17,6 +17,8 @@ from forest_core.increment.settings import IncrementSettings
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Projection(Result):
+    MAIN_TABLE = "projection_by_plot"
+
     settings: IncrementSettings
     standing: pd.DataFrame
     growth_model: GrowthModel

@@ -11,6 +11,7 @@ from forest_core.increment.settings import IncrementSettings
 from forest_core.increment.species_groups import UNKNOWN, with_species
 from forest_core.increment.wording import Text
 from forest_core.tables.checked import CheckedTable
+from forest_core.threads import Progress
 
 
 def prepare_tree_list(table: CheckedTable, first: CheckedTable, settings: IncrementSettings) -> CheckedTable:
@@ -24,9 +25,9 @@ def prepare_tree_list(table: CheckedTable, first: CheckedTable, settings: Increm
     return _with_fitted_species(with_species(table), first)
 
 
-def project_tree_list(result: IncrementResult, table: CheckedTable) -> Projection:
+def project_tree_list(result: IncrementResult, table: CheckedTable, progress: Progress) -> Projection:
     standing = result.data.groups.assign(table.rows)
-    return Projector(table, standing, result.comparison, result.survival).project(result.settings)
+    return Projector(table, standing, result.comparison, result.survival).project(result.settings, progress)
 
 
 def _with_fitted_species(table: CheckedTable, first: CheckedTable) -> CheckedTable:

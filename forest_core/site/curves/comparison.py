@@ -12,7 +12,6 @@ from forest_core.comparison.folds import choose_folds
 from forest_core.comparison.outcome import Candidate
 from forest_core.errors import FitError
 from forest_core.field.height_age import AGE, HEIGHT, consecutive_pairs
-from forest_core.field.keys import LABELS as LABEL_COLUMNS
 from forest_core.models.equations import Equation
 from forest_core.site.curves import typed as typed_curve
 from forest_core.site.curves.models import FORMS, SCHUMACHER, PolymorphicCurve, SiteCurve
@@ -22,6 +21,7 @@ from forest_core.site.published import fit_by_level
 from forest_core.site.settings import SiteSettings
 from forest_core.site.units import unit_level
 from forest_core.tables.checked import CheckedTable
+from forest_core.tables.roles import LABELS as LABEL_COLUMNS
 from forest_core.threads import Progress
 
 DISTINCT_AGES = 1.1  # the ratio from which two ages count as different

@@ -1,0 +1,109 @@
+"""The step that puts a result to work on a second file. It needs only a file's record and a result, so it can move."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import TypeVar
+
+import streamlit as st
+
+from forest_core import InputError
+from forest_core.analysis.result import Result
+from forest_core.tables.checked import CheckedTable
+from forest_core.views import applied_tabs_of
+from pages.components import view
+from pages.components.field_file import show_findings, show_reading
+from pages.components.file_record import FileRecord
+from pages.components.questions import show_trouble
+from pages.components.record import PageRecord
+from pages.components.results import csv_button, show_answer, show_result_notes
+from pages.components.run import queued
+from pages.components.settings import choice_widgets
+from pages.components.state import fingerprint, remember, table_fingerprint
+from pages.components.tabs import Canvas, show_tabs
+from pages.components.text import show_step
+from pages.components.upload import TABLE_TYPES, example_upload, show_file_name, uploader
+
+OwnResult = TypeVar("OwnResult", bound=Result)
+
+TREE_LIST_NEEDS = (
+    "One row per standing tree with its DBH or girth, and heights on at least some. Plot, plot area, stratum, "
+    "stratum area and status codes make it an inventory."
+)
+
+
+def second_file_step(
+    record: PageRecord,
+    result: OwnResult,
+    title: str,
+    needs: str,
+    settings: Sequence[str] = (),
+    own_form: Callable[[PageRecord, OwnResult], bool] | None = None,
+) -> OwnResult:
+    """The result, with `applied` filled in once there is a usable file.
+
+    `settings` are drawn once it is read. So is `own_form`, which says whether its values can be used.
+    """
+    file, application = record.second, record.analysis.application
+    assert file and application
+    show_step(title)
+    _file_bar(record, file, title, needs)
+    if not file.upload:
+        return result
+    prompts, file.first = st.container(), result.data
+    with prompts, st.spinner("Reading the file…"):
+        reading = file.read()
+    show_reading(file, reading)
+    try:
+        if not (table := reading.table):
+            raise reading.trouble or InputError()
+        with prompts:
+            if not _may_be_joined(record, result.data, table):
+                return result
+        key = fingerprint(record.jobs["fit"].key, table_fingerprint(table))
+        prepare = partial(application.prepare, table, result.data, result.settings)
+        prepared = remember(f"{file.slot}.prepared", key, lambda: prepare().settled())
+        findings = st.container()
+        are_usable = [choice_widgets(record, result, settings, per_row=3), own_form is None or own_form(record, result)]
+        work = partial(application.apply, result, prepared)
+        outcome = queued(record, "apply", fingerprint(key, result.settings), work) if all(are_usable) else None
+    except InputError as error:
+        with prompts:
+            show_trouble(record, file, error)
+        return result
+    if not outcome:
+        return result
+    with findings:
+        show_findings(record, outcome.applied.data, "applied_excluded_rows")
+    show_answer(outcome.applied)
+    show_result_notes(outcome.applied)
+    show_tabs(Canvas(record, outcome.applied, "applied"), applied_tabs_of(record.key, outcome))
+    return outcome
+
+
+def _file_bar(record: PageRecord, file: FileRecord, title: str, needs: str) -> None:
+    st.caption(f"{needs} Up to {file.kind.max_rows:,} rows.")
+    with st.container(horizontal=True, vertical_alignment="center", key="second_file_bar"):
+        uploader(file.slot, title, TABLE_TYPES, record.take_second_file)
+        if file.upload:
+            show_file_name(file.slot, file.upload, partial(record.take_second_file, None))
+        elif record.is_example:
+            st.button("Try a simulated file", on_click=lambda: record.take_second_file(example_upload(file.kind)))
+        csv_button(file.kind.example, f"simulated_{record.key}_second_file", "Example file")
+
+
+def _may_be_joined(record: PageRecord, first: CheckedTable, second: CheckedTable) -> bool:
+    """Simulated and real data meet only when the user has said so, for these very files."""
+    name = f"joined.{first.digest}.{second.digest}"
+    if first.is_simulated == second.is_simulated or record.view.get(name):
+        return True
+    with st.container(border=True, key="prompt.simulated"):
+        if first.is_simulated:
+            question = (
+                "The model above was fitted to **simulated** data, so it says nothing about your forest. Upload your "
+                "own field file at the top of the page; this second file is kept meanwhile."
+            )
+        else:
+            question = "This second file is **simulated**, and the model above was fitted to your own data."
+        st.markdown(f":blue[:material/help:] {question}")
+        st.button("Go on anyway, as a trial", on_click=view.keeper(record, name), args=(True,))
+    return False

@@ -1,0 +1,1 @@
+"""The parts of the taper page that no other page has."""
