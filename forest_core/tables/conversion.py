@@ -121,7 +121,8 @@ class Converter:
 
     def _in_commonest_spelling(self, labels: pd.Series, uses: np.ndarray, header: str) -> pd.Series:
         by_use = labels.iloc[np.lexsort([labels.rank(), -uses])]
-        commonest = by_use.groupby(by_use.str.lower().str.replace(r"\s+", " ", regex=True)).transform("first")
+        folded = by_use.str.normalize("NFKC").str.lower().str.replace(r"\s+", " ", regex=True)
+        commonest = by_use.groupby(folded).transform("first")
         if (is_variant := by_use != commonest).any():
             spellings = {"variants": tuple(by_use[is_variant][:5]), "usual": tuple(commonest[is_variant][:5])}
             self._add(Finding(Text.labels_merged, {"header": header, **spellings}))

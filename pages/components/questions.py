@@ -78,8 +78,8 @@ def _choice_widget(slot: str, labels: list[str], chosen: str | None, keep: Keep)
         options = {label: label for label in labels}
         select(slot, "Your answer", options, chosen, keep, label_visibility="collapsed", width=420)
     else:
-        default, bound = bind(slot, chosen, keep)
-        index = labels.index(default) if default else None
+        bound = bind(slot, chosen, keep)
+        index = labels.index(chosen) if chosen else None
         st.radio("Your answer", labels, index, plain, horizontal=True, label_visibility="collapsed", **bound)
 
 

@@ -97,7 +97,11 @@ def _outcome(record: PageRecord, slot: str) -> Any:
     """The job's result; or else None, and on the page what has become of it."""
     job = record.jobs[slot]
     if not job.is_over:
-        _show_progress(job, f"{record.key}.{slot}")
+        bar, button = st.columns([7, 1], vertical_alignment="bottom")
+        if not job.is_shared:
+            button.button("Cancel", key=f"{record.key}.{slot}.cancel", on_click=job.cancel, width="stretch")
+        with bar:
+            _show_progress(job)
     elif job.is_stopped:
         st.caption("This was stopped before it finished.")
     elif isinstance(job.error, InputError):
@@ -120,11 +124,8 @@ def _run_button(record: PageRecord, has_changed: bool) -> bool:
 
 
 @st.fragment(run_every=POLL_SECONDS)
-def _show_progress(job: Job, slot: str) -> None:
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        waiting = "Waiting for other runs on this server to finish"
-        st.progress(min(job.share, 1.0), plain(waiting if job.is_waiting else job.step) + "…")
-        if not job.is_shared:
-            st.button("Cancel", key=f"{slot}.cancel", on_click=job.cancel)
+def _show_progress(job: Job) -> None:
+    step = "Waiting for other runs on this server to finish" if job.is_waiting else job.step
+    st.progress(min(job.share, 1.0), plain(step) + "…")
     if job.is_over:
         st.rerun()

@@ -134,12 +134,12 @@ def _file_bar(record: PageRecord, table: CheckedTable | None) -> None:
             st.badge("Showing a simulated example", icon=":material/science:", color="orange")
         if brief and DATA not in record.panels:
             st.badge(brief, icon=":material/rule:", color="gray", help="They are listed under Data.")
-        default, bound = bind(f"{record.key}.panels", record.panels, partial(setattr, record, "panels"))
+        bound = bind(f"{record.key}.panels", record.panels, partial(setattr, record, "panels"))
         st.segmented_control(
             "Show",
             labels,
             selection_mode="multi",
-            default=default,
+            default=record.panels,
             format_func=labels.__getitem__,
             label_visibility="collapsed",
             **bound,

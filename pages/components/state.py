@@ -9,7 +9,6 @@ import streamlit as st
 
 from forest_core import InputError
 from forest_core.tables.checked import CheckedTable
-from forest_core.tables.schema import as_texts
 
 Value = TypeVar("Value")
 
@@ -21,7 +20,7 @@ def fingerprint(*parts: object) -> str:
 
 
 def table_fingerprint(table: CheckedTable) -> str:
-    return fingerprint(table.digest, table.answers, as_texts(table.columns), table.known_codes, table.questions)
+    return fingerprint(table.digest, table.answers, table.columns, table.known_codes, table.questions)
 
 
 def remember(slot: str, key: str, compute: Callable[[], Value]) -> Value:
@@ -45,23 +44,21 @@ def forget(slot: str) -> None:
         del memory[name]
 
 
-def bind(
-    slot: str, value: Value, keep: Callable[[Any], object], options: object = None
-) -> tuple[Value, dict[str, Any]]:
-    """Ties a widget to a value of the record. Gives the widget's default, and its `key` and `on_change`.
+def bind(slot: str, value: Any, keep: Callable[[Any], None], options: object = None) -> dict[str, Any]:
+    """The `key` and `on_change` that tie a widget to a value of the record, which must be its default too.
 
     The widget stays the same one while the user edits it, and so keeps the focus. It is replaced by a new one
-    whenever the value or the `options` have changed by any other way, or it was not drawn last time.
+    whenever the value or the `options` have changed in any other way.
     """
     bindings = st.session_state.setdefault("bindings", {})
-    number, default, shown = bindings.get(slot, (0, None, None))
-    if shown != (value, options) or f"{slot}.{number}" not in st.session_state:
-        number, default = number + 1, value
-    bindings[slot] = number, default, (value, options)
+    number, shown = bindings.get(slot, (0, None))
+    if shown != (value, options):
+        number += 1
+    bindings[slot] = number, (value, options)
     key = f"{slot}.{number}"
 
     def on_change() -> None:
-        bindings[slot] = number, default, (st.session_state[key], options)
+        bindings[slot] = number, (st.session_state[key], options)
         keep(st.session_state[key])
 
-    return default, {"key": key, "on_change": on_change}
+    return {"key": key, "on_change": on_change}

@@ -34,8 +34,9 @@ def show_tabs(canvas: "Canvas", tabs: Tabs, own: Mapping[str, Callable[[], objec
         canvas.draw(tabs[titles[0]])
         return
     current = record.view[name] if record.view.get(name) in titles else titles[0]
-    default, bound = bind(f"{record.key}.{name}", current, view.keeper(record, name), titles)
-    with st.tabs(titles, default=default, **bound)[titles.index(current)]:
+    bound = bind(f"{record.key}.{name}", current, view.keeper(record, name), titles)
+    st.session_state[bound["key"]] = current  # another `default` would make new tabs, and lose the focus
+    with st.tabs(titles, **bound)[titles.index(current)]:
         if own and current in own:
             own[current]()
         else:

@@ -1,5 +1,6 @@
 """Widgets made from the settings' own declarations. Each shows a value, and hands any change to `keep`."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache
 from typing import Any, Literal, TypeVar
@@ -8,6 +9,7 @@ import streamlit as st
 from pydantic import BaseModel
 
 from forest_core.forms import listed
+from forest_core.tables.answers import AUTOMATIC
 from forest_core.tables.names import readable
 from pages.components.state import bind
 
@@ -45,30 +47,39 @@ def setting_titles(form: type[BaseModel]) -> dict[str, str]:
     return {name: WAYS.get(one["place"], "") + one["title"] for name, one in _declarations(form).items()}
 
 
+def _with_distinct_labels(options: Mapping[Any, str]) -> dict[Any, str]:
+    """Streamlit knows an option by its label, and would change the choice to the last of two that are alike."""
+    uses: Counter[str] = Counter()
+    distinct = {}
+    for value, label in options.items():
+        uses[label] += 1
+        distinct[value] = label if uses[label] == 1 else f"{label} ({uses[label]})"
+    return distinct
+
+
 def select(slot: str, label: str, options: Mapping[Any, str], value: Any, keep: Keep, **style: Any) -> None:
-    default, bound = bind(slot, value, keep, dict(options))
-    index = list(options).index(default) if default in options else None
-    st.selectbox(label, options, index, options.__getitem__, **bound, **style)
+    options = _with_distinct_labels(options)
+    index = list(options).index(value) if value in options else None
+    st.selectbox(label, options, index, options.__getitem__, **bind(slot, value, keep, options), **style)
 
 
 def select_several(
     slot: str, label: str, options: Mapping[str, str], chosen: list[str], keep: Keep, **style: Any
 ) -> None:
     """What was chosen is shown even if it is no longer among the options."""
-    options = {**options, **{item: item for item in chosen if item not in options}}
-    default, bound = bind(slot, chosen, keep, options)
-    st.multiselect(label, options, default, options.__getitem__, select_all=False, **bound, **style)
+    options = _with_distinct_labels({**options, **{item: item for item in chosen if item not in options}})
+    bound = bind(slot, chosen, keep, options)
+    st.multiselect(label, options, chosen, options.__getitem__, select_all=False, **bound, **style)
 
 
 def switch(slot: str, label: str, value: bool, keep: Keep, **style: Any) -> None:
-    default, bound = bind(slot, value, keep)
-    st.toggle(label, default, **bound, **style)
+    st.toggle(label, value, **bind(slot, value, keep), **style)
 
 
 def text_box(slot: str, label: str, value: Any, keep: Keep, **style: Any) -> None:
     """For numbers too, because a browser's number box drops a decimal comma without a word."""
-    default, bound = bind(slot, _as_typed(value), keep)
-    st.text_input(label, default, **bound, **style)
+    text = _as_typed(value)
+    st.text_input(label, text, **bind(slot, text, keep), **style)
 
 
 def _as_typed(value: Any) -> str:
@@ -97,27 +108,23 @@ def setting_widget(
         choices = dict(zip(declared["enum"], declared.get("labels") or map(readable, declared["enum"]), strict=True))
 
     if name == "method":
-        default, bound = bind(slot, value, keep)
+        bound = bind(slot, value, keep)
         st.segmented_control(
-            label, METHODS, default=default, format_func=METHODS.__getitem__, required=True, **bound, help=hint
+            label, METHODS, default=value, format_func=METHODS.__getitem__, required=True, **bound, help=hint
         )
     elif choices is not None and kind == "array":
         select_several(slot, label, choices, listed(value or ()), keep, placeholder=unset, help=hint)
     elif choices is not None:
-        options = {"": unset, **choices} if declared["default"] is None else dict(choices)
-        select(
-            slot,
-            label,
-            options | ({} if not value or value in options else {value: value}),
-            value or "",
-            keep,
-            help=hint,
-        )
+        value = value or (AUTOMATIC if AUTOMATIC in choices else "")
+        options = {"": unset, **choices} if declared["default"] is None and AUTOMATIC not in choices else dict(choices)
+        if value not in options:  # from a recipe, to be refused by its name
+            options[value] = str(value)
+        select(slot, label, options, value, keep, help=hint)
     elif kind == "boolean":
         switch(slot, label, value in (True, "true"), keep, help=hint)
     elif declared["slider"]:
         number: Any = int if kind == "integer" else float
-        default, bound = bind(slot, number(value), keep)
-        st.slider(label, number(declared["minimum"]), number(declared["maximum"]), default, help=hint, **bound)
+        low, high, value = map(number, (declared["minimum"], declared["maximum"], value))
+        st.slider(label, low, high, value, help=hint, **bind(slot, value, keep))
     else:
         text_box(slot, label, value, keep, placeholder=unset, help=hint)

@@ -6,8 +6,7 @@ from hypothesis import strategies as st
 
 from forest_core import InputError, breeding
 from forest_core.breeding.example import simulate_progeny_trial
-from forest_core.export.bundle import result_files
-from forest_core.figures.breeding import report_charts
+from forest_core.export.report import report_charts
 from forest_core.findings import RefusalError
 from tests.breeding.trials import measured_trial, parameters, question_of, quick, rows_of, trial
 
@@ -257,5 +256,5 @@ def test_any_small_trial_gives_a_whole_result_or_a_refusal(seed, shape, survival
     assert len(result.data.rows) + len(result.data.excluded) == len(trees)
     assert "nan" not in " ".join([result.answer, *result.notes, *(one.value for one in result.headlines)]).split()
     assert 0 <= result.selection.heritability.estimate <= 1
-    assert "families.csv" in result_files("breeding", result)
-    assert report_charts(result)
+    assert "families" in result.tables
+    assert all(chart.figure.data for chart in report_charts("breeding", result))

@@ -205,7 +205,7 @@ class User:
     @property
     def chart_titles(self):
         titles = self.page.get_by_test_id("stPlotlyChart").evaluate_all(
-            "charts => charts.map(one => one.closest('[data-testid=stVerticalBlock]').querySelector('strong').textContent)"
+            "all => all.map(one => one.closest('[data-testid=stVerticalBlock]').querySelector('strong').textContent)"
         )
         return [title.replace("\u2060", "") for title in titles]
 

@@ -33,6 +33,7 @@ def test_every_tab_opens_and_the_report_has_its_charts(user, entry, method):
         panel = user.page.get_by_role("tabpanel", name=tab, exact=True)
         assert panel.get_by_test_id("stElementContainer").count()
         titles |= set(user.chart_titles)
+    assert "Your answers" not in user.panel("Data").tab(user.tabs[0]).text  # drawing a form must not fill it in
 
     report = html.unescape(user.download(f"simulated_{entry.key}_report.html").decode())
     assert len(titles) > 5

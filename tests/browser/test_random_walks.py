@@ -20,7 +20,7 @@ STEPS = 14
 SIMULATE = {
     "site": lambda seed: simulate_stands(30, seed),
     "volume": lambda seed: simulate_felled_trees(60, seed),
-    "taper": lambda seed: simulate_sections(12, seed).drop(columns="region"),
+    "taper": lambda seed: simulate_sections(12, seed),
     "increment": lambda seed: simulate_remeasured_plots(8, seed).drop(columns="plot_area_m2"),
     "breeding": lambda seed: simulate_progeny_trial(15, 3, 3, seed).drop(columns="height_m"),
 }

@@ -10,7 +10,7 @@ import pytest
 
 from forest_core import InputError, volume
 from forest_core.cli import main
-from forest_core.export.bundle import result_files, zip_bytes
+from forest_core.export.bundle import zip_bytes
 from forest_core.export.csv_files import csv_bytes
 from forest_core.export.display import for_reading
 from forest_core.export.recipe import read_recipe
@@ -67,7 +67,7 @@ def test_the_report_is_whole_and_keeps_text_as_text(result):
 
 
 def test_the_zip_holds_every_table_and_the_recipe(result):
-    archive = zipfile.ZipFile(io.BytesIO(zip_bytes(result_files("volume", result))))
+    archive = zipfile.ZipFile(io.BytesIO(zip_bytes("volume", result)))
     recipe = json.loads(archive.read("run.json"))
 
     assert archive.namelist() == [*(f"{stem}.csv" for stem in result.tables), "run.json"]

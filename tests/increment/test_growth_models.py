@@ -8,7 +8,7 @@ from scipy import stats
 from statsmodels.regression.mixed_linear_model import MixedLM
 
 from forest_core import increment
-from forest_core.figures.increment import report_charts
+from forest_core.export.report import report_charts
 from forest_core.increment.example import simulate_remeasured_plots
 from forest_core.increment.models import sweeps
 from forest_core.increment.models.inputs import BAL, COMBINATIONS, HD, LN_DBH, Inputs
@@ -111,7 +111,7 @@ def test_as_published_with_sweeps(monkeypatch):
     trials = result.tables["sweeps"].groupby(["model", "sweep"])
     assert list(trials.size()) == [4, 7, 3, 4]  # one species leaves four of the eight combinations
     assert list(trials["best"].idxmax()) == list(trials["validation_rmse_cm_year"].idxmin())
-    assert "Error against hidden units: Beech" in [chart.title for chart in report_charts(result)]
+    assert "Error against hidden units: Beech" in [chart.title for chart in report_charts("increment", result)]
 
 
 def test_a_dozen_trees_still_get_an_answer(plots):
@@ -121,4 +121,4 @@ def test_a_dozen_trees_still_get_an_answer(plots):
     assert "these plots only" in " ".join(result.notes)
     assert result.survival is None
     assert "deaths" in result.projection.notes[0]
-    assert report_charts(result)
+    assert all(chart.figure.data for chart in report_charts("increment", result))

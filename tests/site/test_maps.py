@@ -157,7 +157,7 @@ def test_the_map_is_drawn_as_regular_hexagons(result):
 
 def test_the_report_holds_the_maps_and_the_second_file(result):
     report = report_html("site", result).decode()
-    assert all(words in report for words in ("U-matrix", "Site index curves", "Applied classes"))
+    assert all(words in report for words in ("U-matrix", "Site index curves", "The class of each new stand"))
 
 
 @pytest.mark.parametrize("typed", [{}, {"current_equation": "chapman_richards", "current_coefficients": "36;.002;1.4"}])

@@ -3,7 +3,8 @@ import pandas as pd
 import pytest
 
 from forest_core import InputError, taper
-from forest_core.figures.taper import observed_against_predicted, report_charts
+from forest_core.export.report import report_charts
+from forest_core.figures.taper import observed_against_predicted
 from forest_core.figures.taper_stems import suspect_profile
 from forest_core.findings import OpenQuestionsError, RefusalError
 from forest_core.taper.prepare import suspect_profiles
@@ -29,7 +30,7 @@ def test_every_contender_runs_and_strata_help(result):
     rmse = result.tables["leaderboard"].set_index("model")["rmse"]
     assert len(rmse) == 11 and rmse.notna().all()
     assert rmse["kozak_1988_by_stratum"] < rmse["kozak_1988"] < rmse["demaerschalk"]
-    assert all(chart.figure.data for chart in report_charts(result))
+    assert all(chart.figure.data for chart in report_charts("taper", result))
 
 
 def test_row_order_changes_nothing(sections):
