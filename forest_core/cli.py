@@ -107,15 +107,17 @@ def _run(arguments: argparse.Namespace) -> None:
     second = GivenFile(arguments.apply, _by_name(arguments.apply_column), recipe.second) if arguments.apply else None
     result = analysis.analyze(first, second, analysis.settings.overlay(recipe.settings, _settings(arguments.set)))
     files = table_files(result, arguments.semicolons)
+    inputs = [path for path in (arguments.file, arguments.apply) if path]
     if arguments.report:
         from forest_core.export.report import report_html
 
-        files["report.html"] = lambda file: file.write(report_html(key, result, arguments.semicolons))
+        names = [path.name for path in inputs]
+        files["report.html"] = lambda file: file.write(report_html(key, result, arguments.semicolons, names))
     if arguments.workbook:
         from forest_core.export.workbook import workbook_bytes
 
         files["tables.xlsx"] = lambda file: file.write(workbook_bytes(result.tables, arguments.semicolons))
-    write_folder(arguments.out, key, result, files, [path for path in (arguments.file, arguments.apply) if path])
+    write_folder(arguments.out, key, result, files, inputs)
     _describe(result)
     if remark := recipe.remark_on(result.data):
         _print([remark], sys.stdout)

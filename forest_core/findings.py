@@ -32,7 +32,7 @@ class Finding:
     values: Mapping[str, Any] = field(default_factory=dict)
     rows: tuple[int, ...] = ()  # as a spreadsheet numbers them
     level: Level = "note"
-    trees: tuple[str, ...] = ()  # the labels of those that were left out, if they are few
+    trees: tuple[str, ...] = ()  # the labels of the first few that were left out
 
     @property
     def code(self) -> str:

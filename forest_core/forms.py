@@ -34,7 +34,7 @@ def with_decimal_point(value: Any) -> Any:
     if not isinstance(value, str):
         return value
     if re.fullmatch(r"[1-9]\d{0,2},\d{3}", value.strip()):
-        raise ValueError(f"Write {value.replace(',', '')} or {value.replace(',', '.')}, whichever is meant")
+        raise ValueError(f"Write {value.replace(',', '')} or {float(value.replace(',', '.')):g}, whichever is meant")
     return value.replace(",", ".").replace("−", "-")
 
 

@@ -131,7 +131,14 @@ class ComparedResult(Result):
 
     @property
     def answer(self) -> str:
-        return self.comparison.verdict
+        verdict, pair = self.comparison.verdict, self.papers_pair
+        duel = self.comparison.duel(*pair) if pair and set(pair) != self.comparison.finalists else ""
+        return f"{verdict} Of the paper's pair, {duel}" if duel else verdict
+
+    @property
+    def papers_pair(self) -> tuple[str, str] | None:
+        """The two models that its paper sets against each other."""
+        return None
 
     @property
     def in_use(self) -> dict[str, str]:

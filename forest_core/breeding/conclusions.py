@@ -43,6 +43,8 @@ PARAMETERS = {
 
 def answer(selection: Selection) -> str:
     trait, total = selection.genetics.trait.label, len(selection.families)
+    if selection.settings.lower_is_better:
+        trait += ", where lower is better"
     p = "p < 0.001" if selection.p < 0.001 else f"p = {selection.p:.3f}"
     within = " within provenances" * ("provenance" in selection.families)
     if not selection.can_rank:

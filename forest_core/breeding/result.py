@@ -81,7 +81,8 @@ class BreedingResult(Result):
             return {}
         volume = self.analysis.volume
         is_filled_in = volume and self.analysis.genetics.trees["volume_predicted"].any()
-        return self.trait.marks | ({"model": volume.model} if volume and is_filled_in else {})
+        marks = self.trait.marks | {"lower_is_better": self.settings.lower_is_better}
+        return marks | ({"model": volume.model} if volume and is_filled_in else {})
 
     @cached_property
     def selections(self) -> dict[str, Selection]:

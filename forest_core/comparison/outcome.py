@@ -12,6 +12,7 @@ from forest_core.comparison.significance import TOO_FEW_UNITS, gap_intervals, wi
 from forest_core.errors import InputError
 from forest_core.models.contract import Fitted, HasCoefficients, Model
 
+NEARLY_AS_GOOD = 1.05  # times the best RMSE; a wide interval does not make a worse model as good
 TYPED_KEY = "current"  # the equation that the user has today
 COEFFICIENT_COLUMNS = ["model", "stratum", "parameter", "estimate", "std_error"]
 
@@ -69,8 +70,10 @@ class Comparison:
         table = pd.DataFrame({key: scores(self.observed, self.held_out[key].to_numpy()) for key in self.ranked}).T
         table["gap"] = table["rmse"] - table.loc[self.best, "rmse"]
         table = table.join(gap_intervals(self._squared_errors, self.folds.unit, self.best, self.seed))
-        loses_to_mean = (table["r2"] <= 0) & (table.loc[self.best, "r2"] > 0)  # no tie, however wide its interval
-        return table.assign(ties_with_best=~(table["gap_low"] > 1e-9 * table["rmse"]) & ~loses_to_mean)
+        is_beaten = table["gap_low"] > 1e-9 * table["rmse"]
+        is_near = table["rmse"] <= NEARLY_AS_GOOD * table.loc[self.best, "rmse"] + 1e-12
+        loses_to_mean = (table["r2"] <= 0) & (table.loc[self.best, "r2"] > 0)
+        return table.assign(ties_with_best=~is_beaten & is_near & ~loses_to_mean)
 
     @cached_property
     def recommended(self) -> str:
@@ -157,6 +160,11 @@ class Comparison:
             return f"{use} It had the lowest error on {units}, and {role}{label[rival]}, did no better than the mean."
         if self._ties(rival):
             return f"{use} It had the lowest error on {units}, in a tie with {role}{label[rival]}."
+        if not self.scores.loc[rival, "gap_low"] > 0:
+            return (
+                f"{use} It had {self._lead_over(rival)} less error than {role}{label[rival]}. On {units} that could "
+                "be chance, but it is too much to give up."
+            )
         tied = [label[key] for key in self.eligible[1:] if self._ties(key)]
         others = f" It ties with {', '.join(tied[:3])}{' and others' * (len(tied) > 3)}." if tied else ""
         return (
@@ -164,9 +172,29 @@ class Comparison:
             f"more than chance explains.{others}"
         )
 
+    @property
+    def finalists(self) -> set[str]:
+        """The models that the verdict sets against each other."""
+        if self.recommended != self.best:
+            return {self.recommended, self.best}
+        return {self.best, *(self.rivals(self.best) or self.eligible[1:])[:1]}
+
+    def duel(self, one: str, other: str) -> str:
+        """Two models against each other, by the verdict's own test. Empty unless both ran."""
+        if not {one, other} <= set(self.fitted) or self.folds.unit_count < TOO_FEW_UNITS:
+            return ""
+        ahead, behind = sorted([one, other], key=self.ranked.index)
+        gaps = gap_intervals(self._squared_errors[[ahead, behind]], self.folds.unit, ahead, self.seed)
+        lead = _percent(1 - self.scores.loc[ahead, "rmse"] / self.scores.loc[behind, "rmse"])
+        pair = f"{self.labels[ahead]} had {lead} less error than {self.labels[behind]}"
+        return (
+            f"{pair}: more than chance explains."
+            if gaps.loc[behind, "gap_low"] > 0
+            else f"{pair}, which could be chance."
+        )
+
     def _lead_over(self, key: str) -> str:
-        lead = self.scores.loc[key, "gap"] / self.scores.loc[key, "rmse"]
-        return f"{lead:.1%}" if lead >= 0.001 else "under 0.1%"
+        return _percent(self.scores.loc[key, "gap"] / self.scores.loc[key, "rmse"])
 
     @property
     def notes(self) -> list[str]:
@@ -183,3 +211,7 @@ class Comparison:
         if sampled := [f"{label} ({cap:,})" for label, cap in caps.items() if cap < len(self.rows)]:
             notes.append(f"To stay quick, these learn from a random sample of the rows: {', '.join(sampled)}.")
         return notes
+
+
+def _percent(share: float) -> str:
+    return f"{share:.1%}" if share >= 0.001 else "under 0.1%"

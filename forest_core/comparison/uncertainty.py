@@ -5,9 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from scipy import stats
 
 CLASS_EDGES = [0.02, 0.05, 0.1, 0.2, 0.4, 0.6, 0.8]  # finer at the small end, where relative errors grow
 MIN_CLASS_ROWS = 50
+MIN_STRATUM_ROWS = 10  # fewer say too little of a stratum's own range
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +36,40 @@ class RatioIntervals:
     def around(self, predicted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         low, high = (np.interp(predicted, self.sizes, ratios) for ratios in self.ratios.T)
         return low * predicted, high * predicted
+
+
+def new_stratum_reach(logs: np.ndarray, terms: np.ndarray, strata: pd.Series, level: float = 0.9) -> float:
+    """How far in logs a stratum that was never seen may depart, all its trees alike.
+
+    Each stratum is left out in turn of a regression of the `logs` on the `terms`. Few strata tell little of how strata
+    vary, which Student's t allows for, with Satterthwaite's degrees of freedom.
+    """
+    design = np.column_stack([np.ones(len(logs)), terms])
+    products, sums = design.T @ design, design.T @ logs
+    groups = list(strata.groupby(strata.to_numpy()).indices.values())
+    if len(groups) < 2:
+        return 0.0
+    means, squares = [], 0.0
+    for rows in groups:
+        own = design[rows]
+        weights = np.linalg.lstsq(products - own.T @ own, sums - own.T @ logs[rows])[0]
+        errors = logs[rows] - own @ weights
+        means.append(errors.mean())
+        squares += errors.var() * len(rows)
+    within = squares / max(len(logs) - len(groups), 1)
+    between = max(np.mean(np.square(means)) - within * np.mean([1 / len(rows) for rows in groups]), 1e-12)
+    degrees = (len(groups) - 1) * ((between + within) / between) ** 2
+    t, z = stats.t.ppf((1 + level) / 2, degrees), stats.norm.ppf((1 + level) / 2)
+    return float(np.sqrt(max(t**2 * (between + within) - z**2 * within, 0)))
+
+
+def outside_of_stratum(fitted_on: pd.DataFrame, table: pd.DataFrame, columns: Sequence[str]) -> np.ndarray:
+    """Whether each row lies outside the spans of its own stratum, if that has enough rows to show them."""
+    by_stratum = fitted_on.groupby("stratum")[list(columns)]
+    is_large = by_stratum.size() >= MIN_STRATUM_ROWS
+    low, high = (ends[is_large].reindex(table["stratum"]).to_numpy() for ends in (by_stratum.min(), by_stratum.max()))
+    values = table[list(columns)].to_numpy(float)
+    return ((values < low) | (values > high)).any(axis=1)
 
 
 @dataclass(frozen=True, eq=False)

@@ -33,7 +33,9 @@ Part = tuple[str, Any]
 """One of the kinds that `report.html` knows, and what it shows."""
 
 
-def report_html(analysis_key: str, result: Result, decimal_commas: bool = False) -> bytes:
+def report_html(
+    analysis_key: str, result: Result, decimal_commas: bool = False, file_names: Sequence[str] = ()
+) -> bytes:
     writer = _Writer(result, decimal_commas)
     chapters = writer.chapters(analysis_key)
     template = Template(Path(__file__).with_name("report.html").read_text(encoding="utf-8"), autoescape=True)
@@ -42,7 +44,9 @@ def report_html(analysis_key: str, result: Result, decimal_commas: bool = False)
         version=__version__,
         chapters=chapters,
         other_tables=[writer.table(stem, table) for stem, table in result.tables.items() if stem not in writer.stems],
-        settings=_titled(result.settings, result.in_use) | _titled(result.data.answers, None),
+        settings=_titled(result.settings, result.labels, result.in_use),
+        answers=[_titled(one.data.answers, {}, None) for one, _ in chapters],
+        file_names=file_names,
         in_words=lambda text: re.sub(r"`(\w+)`", lambda name: f"“{readable(name[1])}”", text),
         method=MarkdownIt().enable("table").render(method_note(analysis_key)),
         plotting_script=plotting_script(),
@@ -55,12 +59,30 @@ def report_charts(analysis_key: str, result: Result) -> list[Chart]:
     return writer.charts
 
 
-def _titled(form: Form, in_use: Mapping[str, str] | None) -> dict[str, object]:
+def _titled(form: Form, labels: Mapping[str, str], in_use: Mapping[str, str] | None) -> dict[str, object]:
     """With `in_use` every setting, and without it only those that were given."""
     fields, values = type(form).model_fields, form.model_dump()
     names = [name for name, field in fields.items() if in_use is not None or getattr(form, name) != field.default]
     unset = {name: f"automatic: {text}" for name, text in (in_use or {}).items() if values[name] in (None, ())}
-    return {str(fields[name].title): unset.get(name, values[name]) for name in names}
+    return {
+        str(fields[name].title): unset.get(name) or _in_words(values[name], {**labels, **form.choices_of(name)})
+        for name in names
+    }
+
+
+def _in_words(value: Any, labels: Mapping[str, str]) -> str:
+    match value:
+        case None | ():
+            return "not set"
+        case bool():
+            return "yes" if value else "no"
+        case float():
+            return f"{value:.12g}"
+        case tuple():
+            return "; ".join(_in_words(item, labels) for item in value)
+        case dict():
+            return ", ".join(f"{readable(name)}: {_in_words(item, {})}" for name, item in value.items())
+    return labels.get(value, str(value))
 
 
 class _Writer:

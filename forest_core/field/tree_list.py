@@ -102,7 +102,8 @@ def check_tree_list(table: CheckedTable, is_to_grow: bool) -> CheckedTable:
 def _is_earlier_visit(table: CheckedTable) -> pd.Series:
     """The trees of one plot can differ in age, but one tree cannot."""
     rows = table.rows
-    if table.has("age", "tree") and not table.has("date") and "set" not in rows:
+    has_only_ages = table.has("age") and not table.has("date") and "set" not in rows
+    if has_only_ages and (table.has("tree") or not table.has("plot")):
         is_remeasured = rows.groupby("tree_number")["visit"].transform("nunique") > 1
         return is_earlier_visit(rows) & is_remeasured.groupby(rows["plot_number"]).transform("any")
     return is_earlier_visit(rows)

@@ -105,7 +105,7 @@ class Text(Wording):
     blank_counts = "{count} is blank in {rows}, each of which counts as one tree."
     expansion_and_count = "The file has both {count} and {expansion} ({rows}). Is that factor for one tree, or the row?"
     odd_basal_area = (
-        "The typical plot has a basal area of {typical:,.3g} m²/ha, where closed forests have 10 to 80. Check the plot "
+        "The typical plot has a basal area of {typical:,.1f} m²/ha, where closed forests have 10 to 80. Check the plot "
         "labels, the plot area, and whether {dbh} is in mm or is a girth."
     )
     crowded_without_plots = (

@@ -84,6 +84,10 @@ class IncrementResult(ComparedResult):
         return notes
 
     @property
+    def papers_pair(self) -> tuple[str, str]:
+        return "network", "anfis"
+
+    @property
     def in_use(self) -> dict[str, str]:
         return super().in_use | {"species_groups": ", ".join(self.data.groups.group_of) or "none"}
 
@@ -92,7 +96,9 @@ class IncrementResult(ComparedResult):
         return super().main_table if self.applied or self.projector else "increments"
 
     def subject(self, stem: str) -> dict[str, object]:
-        return {"model": self.model} if stem == APPLIED or stem.startswith("own_") else {}
+        if stem != APPLIED and not stem.startswith("own_"):
+            return {}
+        return {"model": self.model} | self.settings.model_dump(include={"projection_years", "target_dbh_cm"})
 
     @cached_property
     def projection(self) -> Projection | None:

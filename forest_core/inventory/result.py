@@ -6,14 +6,14 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from forest_core.analysis.result import Headline, Result
+from forest_core.analysis.result import BARK, Headline, Result
 from forest_core.comparison.outcome import Comparison
 from forest_core.field.keys import in_label_order, label_columns, with_carried
 from forest_core.field.stand import dbh_class
 from forest_core.inventory.calibration import Calibration
 from forest_core.inventory.plots import summarise_plots
 from forest_core.inventory.sampling import as_one_stratum, estimate, summarise_strata
-from forest_core.inventory.settings import InventorySettings
+from forest_core.inventory.settings import INVENTORY_SETTINGS, InventorySettings
 from forest_core.inventory.tree_volumes import SAMPLE_TREES, shifts_by_model, tree_volumes
 from forest_core.tables.checked import CheckedTable
 from forest_core.threads import Progress
@@ -48,6 +48,11 @@ class Inventory(Result):
     @property
     def main_table(self) -> str:
         return "trees" if self.strata is None else self.MAIN_TABLE
+
+    def subject(self, stem: str) -> dict[str, object]:
+        if stem not in ("inventory", "sampling_designs"):
+            return super().subject(stem)
+        return super().subject(stem) | self.settings.model_dump(include=set(INVENTORY_SETTINGS))
 
     @property
     def per_area(self) -> str:
@@ -123,6 +128,8 @@ class Inventory(Result):
     @property
     def answer(self) -> str:
         by = f"By {self.calibration.model.label}"
+        if self.fit_subject.get(BARK) == "under":
+            by += " and under bark"
         doubt = ""
         if self.marked_share > MOSTLY:
             doubt = " Most of it rests on trees unlike the felled ones: check the columns, units and strata."

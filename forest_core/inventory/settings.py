@@ -33,7 +33,9 @@ class Product(BaseModel):
 
 
 def _products(value: Any) -> Any:
-    """On the command line: `Sawlog:18:3.1:60;Pulp:6:2.4:25`."""
+    """On the command line: `Sawlog:18:3.1:60;Pulp:6:2.4:25`. On the page, a row can still be wholly blank."""
+    if isinstance(value, list):
+        return [row for row in value if not (isinstance(row, dict) and set(row.values()) == {""})]
     if not isinstance(value, str):
         return value
     listed = [

@@ -5,12 +5,19 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from forest_core.comparison.uncertainty import FittedRange, RatioIntervals
+from forest_core.comparison.uncertainty import (
+    MIN_STRATUM_ROWS,
+    FittedRange,
+    RatioIntervals,
+    new_stratum_reach,
+    outside_of_stratum,
+)
 from forest_core.field.keys import group_numbers
 from forest_core.field.status import has_code
 from forest_core.inventory.calibration import Calibration, in_models_terms
 from forest_core.inventory.heights import HeightEstimates, estimate_heights
 from forest_core.inventory.wording import Text
+from forest_core.models.familiarity import SIZES
 from forest_core.models.splits import sample_rows
 from forest_core.tables.checked import CheckedTable
 from forest_core.threads import Progress
@@ -40,6 +47,9 @@ def tree_volumes(table: CheckedTable, calibration: Calibration, seed: int, progr
     progress(0.5, "Working out the volume of each tree")
     volume_m3 = calibration.model.volumes_m3(live)
     low_m3, high_m3 = RatioIntervals.of(calibration.measured_m3, calibration.held_out_m3).around(volume_m3)
+    outside, unseen = _marks(live, calibration)
+    if unseen.any() and "stratum" in calibration.trees:
+        low_m3[unseen], high_m3[unseen] = _limits_in_a_new_stratum_m3(volume_m3[unseen], calibration)
     if heights and "height_m" in calibration.model.needs:
         of = is_estimated[live.index].to_numpy()
         height_ratios = np.array([heights.low_m, heights.high_m]) / heights.height_m
@@ -48,7 +58,6 @@ def tree_volumes(table: CheckedTable, calibration: Calibration, seed: int, progr
         )
         low_m3[of], high_m3[of] = ratios * volume_m3[of]
 
-    outside, unseen = _marks(live, calibration)
     rows["height_estimated"] = is_estimated & (heights is not None)
     for name, values in {"volume_m3": volume_m3, "volume_low_m3": low_m3, "volume_high_m3": high_m3}.items():
         rows[name] = pd.Series(values, live.index).reindex(rows.index, fill_value=0.0)
@@ -77,6 +86,17 @@ def _elasticity(live: pd.DataFrame, calibration: Calibration, seed: int) -> floa
     return float(np.nanmedian(np.log(taller / shorter)) / np.log(1.1 / 0.9))
 
 
+def _limits_in_a_new_stratum_m3(volume_m3: np.ndarray, calibration: Calibration) -> np.ndarray:
+    """The model's errors within strata, together with what a whole new stratum may depart by."""
+    felled, measured_m3, held_out_m3 = calibration.trees, calibration.measured_m3, calibration.held_out_m3
+    ratios = pd.Series(measured_m3 / held_out_m3).where(held_out_m3 > 0).groupby(felled["stratum"].to_numpy())
+    of_stratum = ratios.transform("median").where(ratios.transform("count") >= MIN_STRATUM_ROWS, 1).to_numpy()
+    within = np.array(RatioIntervals.of(measured_m3, held_out_m3 * of_stratum).around(volume_m3)) / volume_m3
+    numbers = felled[[name for name in (*SIZES, "age_months") if name in calibration.model.needs]]
+    reach = new_stratum_reach(np.log(measured_m3), np.log(numbers.to_numpy(float)), felled["stratum"])
+    return volume_m3 * _combine(within, np.exp([[-reach], [reach]]) * np.ones(len(volume_m3)))
+
+
 def _combine(ratios: np.ndarray, other_ratios: np.ndarray) -> np.ndarray:
     """The (low, high) ratios of two independent errors acting together."""
     logs = np.log([ratios, other_ratios])
@@ -85,7 +105,7 @@ def _combine(ratios: np.ndarray, other_ratios: np.ndarray) -> np.ndarray:
 
 
 def _marks(live: pd.DataFrame, calibration: Calibration) -> tuple[np.ndarray, np.ndarray]:
-    """Outside the felled trees' sizes or shapes; and of a stratum or category that they did not have."""
+    """Outside the sizes and shapes of the felled trees or of their stratum; and of a new stratum or category."""
     felled, columns = calibration.trees, list(calibration.model.needs)
     if "height_m" in columns:
         felled, live = (trees.assign(slenderness=trees["height_m"] / trees["dbh_cm"]) for trees in (felled, live))
@@ -97,7 +117,10 @@ def _marks(live: pd.DataFrame, calibration: Calibration) -> tuple[np.ndarray, np
     ):
         columns.append("stratum")
     known = FittedRange.of(felled, columns)
-    return known.outside(live), known.unseen(live)
+    outside = known.outside(live)
+    if "stratum" in calibration.model.needs:
+        outside |= outside_of_stratum(felled, live, [name for name in (*SIZES, "slenderness") if name in columns])
+    return outside, known.unseen(live)
 
 
 def shifts_by_model(live: pd.DataFrame, weights: np.ndarray, calibration: Calibration, seed: int) -> pd.Series:

@@ -83,6 +83,8 @@ def classify_again(result: SiteResult, table: CheckedTable, progress: Progress) 
 def _with_earlier(classes: pd.DataFrame, result: SiteResult) -> pd.DataFrame:
     """Beside each unit the classes that it had in the first file, if the labels tell which one it was."""
     labels = [name for name in label_columns(classes) if name in result.classes]
+    if ("stand" in classes) != ("stand" in result.classes):  # plot 1 of some stand need not be this plot 1
+        return classes
     if result.level not in labels or result.classes.duplicated(labels).any() or classes.duplicated(labels).any():
         return classes
     earlier = result.classes.set_index(labels)[["guide_curve_class", "som_class"]].astype("Int64")

@@ -80,8 +80,9 @@ class SiteSettings(Settings):
     def _limits_part_the_classes(self) -> Self:
         limits = self.class_limits_m
         if limits and not (len(set(limits)) == len(limits) == self.classes - 1 and min(limits) > 0):
+            example = "; ".join(str(20 + 3 * number) for number in range(self.classes - 1))
             raise ValueError(
-                f"{self.classes} classes need {self.classes - 1} different, positive `class_limits_m` between them, "
-                f"not {'; '.join(f'{limit:g}' for limit in limits)}. Change them, or `classes`"
+                f"{self.classes} classes need {self.classes - 1} different limits above zero, such as {example}, not "
+                f"{'; '.join(f'{limit:g}' for limit in limits)}. Change `class_limits_m`, or `classes`"
             )
         return self

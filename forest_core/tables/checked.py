@@ -185,9 +185,9 @@ class CheckedTable:
 
 
 def _tree_names(rows: pd.DataFrame) -> tuple[str, ...]:
-    """Such as “plot 3, tree 17”, if these rows belong to few enough trees or plots to name them all."""
-    labels = rows.filter(LABELS).drop_duplicates()
-    if len(labels) > MAX_NAMED_TREES:
-        return ()
+    """Such as “plot 3, tree 17”, for the first few trees or plots of these rows."""
+    labels = rows.sort_values("row").filter(LABELS).drop_duplicates()
+    labels, has_more = labels.head(MAX_NAMED_TREES), len(labels) > MAX_NAMED_TREES
     names = (", ".join(f"{name} {label}" for name, label in one.items() if label) for one in labels.to_dict("records"))
-    return tuple(filter(None, names))
+    named = tuple(filter(None, names))
+    return (*named, "…") if named and has_more else named

@@ -62,7 +62,7 @@ class Text(Wording):
     one_column_two_roles = "Column “{header}” is chosen for two roles. Choose another column for one of them."
     empty_column = "Column “{header}” is empty, so it cannot give {role}. Fill it in, or choose another column."
     which_column = "No column was found for {role} (`{role_name}`). Is this the right file, and which column holds it?"
-    which_form = "No column was found for {role} (`{role_name}`), or else for {others}. Which column holds it?"
+    which_form = "No column was found for {role} (`{role_name}`). Which is it? The file could give {others} instead."
     which_unit = "{column} has a typical value of {typical:.4g}, and its header gives no unit. Which unit is it in?"
     foreign_unit = "{column} is marked as {unit}, which is not a unit of this role. Which unit is it in?"
 

@@ -9,7 +9,7 @@ from forest_core.analysis.result import BARK
 from forest_core.errors import InputError
 from forest_core.inventory.stems import Stems
 from forest_core.tables.roles import DBH, HEIGHT
-from forest_core.taper.models import current_equation
+from forest_core.taper.models import check_tip, current_equation
 from forest_core.taper.profiles import FittedProfile
 from forest_core.taper.settings import TaperSettings
 
@@ -72,6 +72,7 @@ class TreeView:
                     "volume_below_m3": stem.volume_below(heights_m)[0],
                     BARK: "under" if self.under_bark else "over",
                     **self.labels,
+                    **dict(zip(("upper_height_m", "upper_diameter_cm"), self.upper or (), strict=False)),
                 }
             )
             for key, stem in self.profiles.items()
@@ -104,4 +105,5 @@ def typed_stem(settings: TaperSettings, tree: pd.DataFrame) -> Stems:
             "These coefficients give no real stem for this tree. Check their order and signs, "
             "and that they are for diameters in cm and heights in m."
         )
+    check_tip(current_equation(settings), tree["dbh_cm"].item(), tree["height_m"].item())
     return stem

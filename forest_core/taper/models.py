@@ -1,6 +1,6 @@
 """Who takes part in the comparison."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -8,7 +8,8 @@ import pandas as pd
 
 from forest_core.comparison.contest import select_candidates
 from forest_core.comparison.outcome import Candidate
-from forest_core.models.contract import Fitted, Model, Trainer
+from forest_core.errors import InputError
+from forest_core.models.contract import Model, Trainer
 from forest_core.models.learners import Corrected, Learner
 from forest_core.models.network.training import Network
 from forest_core.models.strata import PerStratum
@@ -30,26 +31,8 @@ PUBLISHED_TRAINERS: dict[str, Trainer] = {
     "random_forest": Forest(trees=500, inputs_per_split=1, min_leaf_rows=5),
     "xgboost": Boosting(rounds=200, depth=6, learning_rate=0.3, min_leaf_rows=1, row_share=1, bins=256),
 }
+MOST_AT_THE_TIP = 0.25  # of the DBH
 MAX_EQUATION_STRATA, MAX_LEARNER_STRATA = 50, 4
-
-
-@dataclass(frozen=True)
-class Relative:
-    """The learner predicts d/D, which is much the same for trees of every size."""
-
-    model: Learner
-
-    def fit(self, table: pd.DataFrame, seed: int = 0) -> "FittedRelative":
-        relative = table.assign(**{self.model.response: table[RESPONSE] / table["dbh_cm"]})
-        return FittedRelative(self.model.fit(relative, seed))
-
-
-@dataclass(frozen=True)
-class FittedRelative:
-    learner: Fitted
-
-    def predict(self, table: pd.DataFrame) -> np.ndarray:
-        return self.learner.predict(table) * table["dbh_cm"].to_numpy()
 
 
 def has_strata(table: CheckedTable) -> bool:
@@ -69,6 +52,17 @@ def current_equation(settings: TaperSettings) -> FittedTaperEquation:
     return equation_under(settings, settings.current_equation).given(settings.current_coefficients)
 
 
+def check_tip(typed: FittedTaperEquation, dbh_cm: float, height_m: float) -> None:
+    """A profile is closed at the tip by force, which would hide coefficients that leave it open."""
+    at_tip = typed.equation.at(np.array([dbh_cm]), np.array([height_m]), np.array([height_m * (1 - 1e-9)]))
+    tip_cm = typed.diameters_cm(at_tip).item()
+    if abs(tip_cm) > MOST_AT_THE_TIP * dbh_cm:
+        raise InputError(
+            f"With these `current_coefficients` a tree of {dbh_cm:.0f} cm is {tip_cm:.3g} cm thick at its tip, where "
+            "it should close. Check their order and signs, and `current_equation`."
+        )
+
+
 def candidates(table: CheckedTable, settings: TaperSettings) -> list[Candidate]:
     equations: dict[str, Model] = {}
     for key in ["kozak_1988"] if settings.published else EQUATIONS:
@@ -76,7 +70,8 @@ def candidates(table: CheckedTable, settings: TaperSettings) -> list[Candidate]:
         if key in BY_STRATUM and has_strata(table):
             equations[f"{key}_by_stratum"] = _per_stratum(equations[key], MAX_EQUATION_STRATA)
     if settings.current_coefficients:
-        equations["current"] = current_equation(settings)
+        equations["current"] = current = current_equation(settings)
+        check_tip(current, table.rows["dbh_cm"].median(), table.rows["height_m"].median())
     learners = _published_learners(table) if settings.published else _learners(table, equations["kozak_1988"])
     offered = [
         Candidate(key, LABELS[key], Profile(model, settings.breast_height_m), key in equations)
@@ -99,12 +94,12 @@ def _published_learners(table: CheckedTable) -> dict[str, Model]:
 
 
 def _learners(table: CheckedTable, equation: Model) -> dict[str, Model]:
-    """A network draws a smooth curve by itself. Trees of rules draw steps, so they only correct an equation."""
     inputs = partial(_stem_inputs, tree_columns(table))
+    network = Network(hidden=(8,), decay=3, max_epochs=40)
     forest = Forest(trees=40, inputs_per_split=0.4, min_leaf_rows=10, max_rows_per_tree=1500)
     boosting = Boosting(rounds=100, depth=4, learning_rate=0.08)
     return {
-        "network": Relative(Learner(Network(hidden=(8,), decay=0.3, max_epochs=40), inputs)),
+        "network": Corrected(equation, Learner(network, inputs), RESPONSE, scale="dbh_cm"),
         "random_forest": Corrected(equation, Learner(forest, inputs), RESPONSE, scale="dbh_cm"),
         "xgboost": Corrected(equation, Learner(boosting, inputs), RESPONSE, scale="dbh_cm"),
     }

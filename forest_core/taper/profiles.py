@@ -6,12 +6,15 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from forest_core.inventory.stems import Stems
+from forest_core.inventory.stems import BREAST_KNOT, Stems
 from forest_core.models.contract import Fitted, HasCoefficients, Model
-from forest_core.models.strata import FittedPerStratum
+from forest_core.models.learners import MOST_CHANGE, FittedCorrected
+from forest_core.models.strata import FittedPerStratum, PerStratum
 from forest_core.taper.fitting import FittedTaperEquation, TaperEquation
 
 TREES_AT_ONCE = 2000  # few enough for the processor's cache
+NEAR_DBH = 0.04
+PULLED_SHARE = 0.3  # of the stem above breast height
 STUMP_M = 0.1  # typed-in coefficients are trusted down to here
 
 
@@ -22,13 +25,20 @@ class Profile:
 
     @property
     def max_rows(self) -> float:
-        model = getattr(self.model, "model", self.model)  # the learner inside a wrapper
+        model = self.model.model if isinstance(self.model, PerStratum) else self.model
         return getattr(model, "max_rows", np.inf)
 
     def fit(self, table: pd.DataFrame, seed: int = 0) -> "FittedProfile":
         lowest_m = float(np.quantile(table["section_height_m"].to_numpy(), 0.01, method="lower"))
         known_from_m = min(lowest_m, STUMP_M) if isinstance(self.model, FittedTaperEquation) else lowest_m
-        return FittedProfile(self.model.fit(table, seed), self.breast_height_m, known_from_m)
+        fitted = self.model.fit(table, seed)
+        if not isinstance(fitted, FittedCorrected):
+            return FittedProfile(fitted, self.breast_height_m, known_from_m)
+        base = FittedProfile(fitted.equation, self.breast_height_m, known_from_m)
+        trees = table.drop_duplicates("tree_number").iloc[:TREES_AT_ONCE]
+        share = float(np.median(base.stems(trees).diameters_cm[:, BREAST_KNOT] / trees["dbh_cm"]))
+        share = 1.0 if abs(share - 1) < NEAR_DBH else share
+        return CorrectedProfile(fitted, self.breast_height_m, known_from_m, base=base, share_of_dbh=share)
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +64,40 @@ class FittedProfile:
 
     def coefficients(self) -> pd.DataFrame:
         return self.fitted.coefficients() if isinstance(self.fitted, HasCoefficients) else pd.DataFrame()
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class CorrectedProfile(FittedProfile):
+    """A learner's stem passes near its own DBH, and holds about as much as that of the equation which it corrects."""
+
+    base: FittedProfile
+    share_of_dbh: float  # the usual diameter at breast height: under 1 where the sections are under bark
+
+    def stems(self, trees: pd.DataFrame) -> Stems:
+        stems = _through_dbh(super().stems(trees), self.share_of_dbh * trees["dbh_cm"].to_numpy(float))
+        return _near_in_volume(stems, self.base.stems(trees))
+
+
+def _through_dbh(stems: Stems, dbh_cm: np.ndarray) -> Stems:
+    """Moves the butt, and less and less of the stem above it."""
+    at_breast_cm, breast_m = stems.diameters_cm[:, BREAST_KNOT], stems.heights_m[:, [BREAST_KNOT]]
+    wanted_cm = at_breast_cm.clip((1 - NEAR_DBH) * dbh_cm, (1 + NEAR_DBH) * dbh_cm)
+    share_above = (stems.heights_m - breast_m) / (stems.heights_m[:, -1:] - breast_m)
+    reach = np.clip(1 - share_above / PULLED_SHARE, 0, 1)
+    return stems.with_diameters(stems.diameters_cm + (wanted_cm - at_breast_cm)[:, None] * reach)
+
+
+def _near_in_volume(stems: Stems, base: Stems) -> Stems:
+    """Mixes their cross-sections, which mixes their volumes in the same shares."""
+    with np.errstate(all="ignore"):
+        change = np.abs(stems.volume_m3 / base.volume_m3 - 1)
+    if not (too_far := change > MOST_CHANGE).any():
+        return stems
+    own_share = (MOST_CHANGE / change[too_far])[:, None]
+    diameters_cm = stems.diameters_cm.copy()
+    squares = own_share * diameters_cm[too_far] ** 2 + (1 - own_share) * base.diameters_cm[too_far] ** 2
+    diameters_cm[too_far] = np.sqrt(squares)
+    return stems.with_diameters(diameters_cm)
 
 
 def _diameters_cm(fitted: Fitted, trees: pd.DataFrame, heights_m: np.ndarray) -> np.ndarray:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from forest_core.analysis.result import APPLIED, BARK, ComparedResult, Headline
-from forest_core.comparison.uncertainty import FittedRange
+from forest_core.comparison.uncertainty import FittedRange, outside_of_stratum
 from forest_core.errors import InputError
 from forest_core.field.keys import with_carried
 from forest_core.field.sections import are_under_bark
@@ -148,7 +148,9 @@ class TaperResult(ComparedResult):
 
     def _bark(self) -> Bark:
         if not self.bark:
-            raise InputError("Under bark needs the bark thickness along the stems. Choose a column for `bark`.")
+            raise InputError(
+                "Under bark needs felled trees with a column for `bark`. Give those, or turn off `logs_under_bark`."
+            )
         return self.bark
 
     def _measured(self, tree: pd.DataFrame, under_bark: bool) -> pd.DataFrame | None:
@@ -162,12 +164,15 @@ class TaperResult(ComparedResult):
             return trees.filter(self.tree_columns).assign(slenderness=trees["height_m"] / trees["dbh_cm"])
 
         tree = with_slenderness(tree)
-        seen = FittedRange.of(with_slenderness(self.trees), list(tree.columns))
+        felled, among = with_slenderness(self.trees), ""
+        if "stratum" in tree and outside_of_stratum(felled, tree, ["dbh_cm", "height_m", "slenderness"]).any():
+            felled, among = felled[felled["stratum"] == tree["stratum"].item()], " of its stratum"
+        seen = FittedRange.of(felled, list(tree.columns))
         if not (seen.outside(tree) | seen.unseen(tree)).any():
             return []
         spans = "DBH of {:.1f} to {:.1f} cm, heights of {:.1f} to {:.1f} m and {:.2f} to {:.2f} m of height per cm"
         limits = np.ravel([seen.spans[name] for name in ("dbh_cm", "height_m", "slenderness")])
-        return [f"This is an extrapolation: no felled tree was like it. They had a {spans.format(*limits)}."]
+        return [f"This is an extrapolation: no felled tree{among} was like it. They had a {spans.format(*limits)}."]
 
     def _check_upper(self, stem: Stems, dbh_cm: float, height_m: float, diameter_cm: float) -> list[str]:
         if not self.settings.breast_height_m < height_m < stem.total_height_m.item():

@@ -1,9 +1,9 @@
 """The tabs that every comparison of models shares."""
 
-from forest_core.comparison.outcome import Comparison
+from forest_core.comparison.outcome import NEARLY_AS_GOOD, Comparison
 from forest_core.figures import comparison as figures
 from forest_core.tables.names import unit_of
-from forest_core.views.blocks import Blocks, Table, aside, download
+from forest_core.views.blocks import Blocks, Fold, Table, download
 
 LEADERBOARD_COLUMNS = ["model", "rmse", "rmse_percent", "mae", "bias_percent", "r2", "ties_with_best", "recommended"]
 
@@ -23,14 +23,19 @@ def with_failures(columns: list[str], comparison: Comparison) -> list[str]:
 
 
 def diagnostics(comparison: Comparison) -> Blocks:
-    if comparison.wilcoxon.empty:
-        yield aside("There are too few models or units for a Wilcoxon test to show a difference.")
-    else:
-        yield Table(
-            comparison.wilcoxon,
-            "wilcoxon",
-            "Each model against each other",
-            f"Wilcoxon signed-rank tests on the errors of whole {comparison.folds.unit_name}, with Holm's correction. "
-            "A negative difference favours the first model.",
+    units = comparison.folds.unit_name
+    yield Table(
+        comparison.leaderboard[["model", "gap", "gap_low", "gap_high", "ties_with_best"]],
+        "gaps",
+        "The test that decides",
+        f"Each model's RMSE less that of the best, with its 95% interval over whole {units}. A model ties if that "
+        f"interval reaches zero and it has at most {NEARLY_AS_GOOD - 1:.0%} more error.",
+    )
+    if len(comparison.wilcoxon):
+        reading = (
+            f"For comparison with the literature only. These tests rank the errors of whole {units} and allow for "
+            "every pair of models, so they ask another question. Where they differ from the verdict, go by the verdict."
         )
+        columns = comparison.wilcoxon.columns.drop("significant")
+        yield Fold("Wilcoxon tests", [Table(comparison.wilcoxon, "wilcoxon", reading=reading, columns=columns)])
     yield download("Every held-out prediction", "predictions", lambda: comparison.predictions)

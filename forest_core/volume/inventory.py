@@ -37,7 +37,7 @@ def _needs(result: VolumeResult, key: str) -> list[str]:
     fitted, strata = (fitted.pooled, ["stratum"]) if isinstance(fitted, FittedPerStratum) else (fitted, [])
     if isinstance(fitted, FittedEquation) and isinstance(fitted.equation, VolumeEquation):
         return ["dbh_cm", *["height_m"] * fitted.equation.needs_height, *strata]
-    return input_columns(result.data)
+    return [*input_columns(result.data), *(["stratum"] if result.data.has("stratum") else [])]
 
 
 def example_tree_list(plots: int = 18) -> pd.DataFrame:

@@ -15,7 +15,7 @@ from forest_core.models.equations import FittedEquation
 from forest_core.models.learners import FittedLearner
 from forest_core.models.strata import FittedPerStratum
 from forest_core.volume.equations import VolumeEquation
-from forest_core.volume.models import input_columns
+from forest_core.volume.models import base_equation, input_columns
 from forest_core.volume.prepare import has_sections
 from forest_core.volume.settings import VolumeSettings
 from forest_core.volume.shared_equation import SharedEquationTest
@@ -42,6 +42,12 @@ class VolumeResult(ComparedResult):
             Headline("Trees within ±10%", f"{within['within_10_percent']:.0f}%", "Of the held-out trees."),
             Headline("Trees used", f"{len(self.trees):,}", "Each is predicted by models that did not see it."),
         ]
+
+    @property
+    def papers_pair(self) -> tuple[str, str]:
+        equation = base_equation(self.data).key
+        by_stratum = f"{equation}_by_stratum"
+        return "svr", by_stratum if by_stratum in self.comparison.fitted else equation
 
     def subject(self, stem: str) -> dict[str, object]:
         if not has_sections(self.data):

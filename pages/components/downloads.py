@@ -1,7 +1,5 @@
 """Everything at once, and the one table to hand on."""
 
-from collections.abc import Collection
-
 import streamlit as st
 
 from forest_core.analysis.result import Result
@@ -13,9 +11,8 @@ from forest_core.tables.names import readable
 from pages.components.navigation import wants_semicolons
 from pages.components.record import PageRecord
 from pages.components.results import csv_button, download_button
-from pages.components.settings import problems_of
-from pages.components.text import in_words, plain, show_step
-from pages.components.widgets import titles_of
+from pages.components.settings import are_choices_usable
+from pages.components.text import plain, show_step
 
 HAND_ON = {
     "classes": "The class of each unit",
@@ -25,7 +22,6 @@ HAND_ON = {
     "projection_by_plot": "Each plot grown",
     "selected_trees": "Trees to keep",
 }
-MAY_LAPSE: Collection[str] = ("model", "selection_trait")
 
 
 def download_step(record: PageRecord, result: Result) -> None:
@@ -34,10 +30,11 @@ def download_step(record: PageRecord, result: Result) -> None:
         return
     key, semicolons, main = record.key, wants_semicolons(), result.main_table
     stem = f"simulated_{key}" if result.data.is_simulated else key
+    names = [file.upload.name for file in (record.first, record.second) if file and file.upload]
     with st.container(horizontal=True, key="downloads"):
         label = f"{HAND_ON.get(main, readable(main))}: the table to hand on"
         csv_button(lambda: result.tables[main], main, label, type="primary", key="download.main")
-        download_button("Report", lambda: report_html(key, result, semicolons), f"{stem}_report.html")
+        download_button("Report", lambda: report_html(key, result, semicolons, names), f"{stem}_report.html")
         download_button("Workbook", lambda: workbook_bytes(result.tables, semicolons), f"{stem}_tables.xlsx")
         download_button("ZIP of all tables", lambda: zip_bytes(key, result, semicolons), f"{stem}.zip")
         download_button("Recipe", lambda: recipe_bytes(key, result), "run.json")
@@ -51,13 +48,9 @@ def download_step(record: PageRecord, result: Result) -> None:
 
 def _must_wait(record: PageRecord, result: Result) -> bool:
     """A download must hold what the page says: not while work is in hand, or a setting cannot be used."""
-    problems = {name: error for name, error in problems_of(record, result).items() if name not in MAY_LAPSE}
-    titles = titles_of(record.analysis.settings)
-    for name in problems:
-        with st.container(horizontal=True, vertical_alignment="center"):
-            st.markdown(in_words(f"The downloads wait until `{name}` is corrected.", titles), width="content")
-            st.button("Reset it", key=f"{record.key}.reset.{name}", on_click=record.reset, args=(name,))
-    is_applying = "apply" in record.jobs and not result.applied and not record.jobs["apply"].is_over
-    if is_applying:
+    if not are_choices_usable(record, result):
+        st.caption("The downloads wait until the setting above is corrected.")
+        return True
+    if is_applying := "apply" in record.jobs and not result.applied and not record.jobs["apply"].is_over:
         st.caption("The downloads come when the second file is done.")
-    return bool(problems) or is_applying
+    return is_applying

@@ -17,7 +17,9 @@ PREVIEW_ROWS = 100
 def show_reading(file: FileRecord, reading: Reading) -> None:
     """The forms are drawn even when the file is refused, because the remedy is often in them."""
     raw, table = reading.raw, reading.table
-    if lost := ", ".join(reading.lost_columns):
+    if not file.suits_recipe:
+        st.info("The recipe is for another sheet, so its columns and answers are not used here. Its settings are.")
+    elif lost := ", ".join(reading.lost_columns):
         st.warning(plain(f"The recipe names columns that this file lacks: {lost}. Check the columns below."))
     show_at_a_glance(reading.columns, reading.unused, answers_in_words(file))
     with st.container(gap="xsmall"):

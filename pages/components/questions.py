@@ -18,7 +18,7 @@ from pages.components.mapping import describe_role
 from pages.components.record import PageRecord
 from pages.components.state import bind, fingerprint
 from pages.components.text import in_words, plain, show_problem
-from pages.components.widgets import Keep, in_rows, select, setting_titles, setting_widget, titles_of
+from pages.components.widgets import Keep, as_typed, in_rows, select, setting_titles, setting_widget, titles_of
 
 SOUND = "sound_codes"
 MAX_RADIO_CHOICES = 8
@@ -67,7 +67,9 @@ def _answer_form(page: PageRecord, file: FileRecord, question: Question) -> None
             _choice_widget(slot, list(choices), chosen, keep)
         confirm(disabled=chosen is None, on_click=lambda: file.choose(choices[str(page.view.get(name, chosen))]))
     else:
-        form, answer = (Answers, file.answer) if is_about_the_file else (page.analysis.settings, page.set)
+        form, answer = (
+            (Answers, file.answer) if is_about_the_file else (page.analysis.settings, page.give_for_this_file)
+        )
         with form_cell.container(width=320):
             setting_widget(form, question.name, slot, draft, keep, in_use=None)
         confirm(on_click=lambda: answer(question.name, page.view.get(name)))
@@ -144,8 +146,6 @@ def answers_in_words(file: FileRecord) -> list[str]:
     for name, value in file.answers_as_given.items():
         if name in file.kind.schema.answers and value not in (None, "", (), [], AUTOMATIC):
             labels = Answers.choices_of(name) | LABELS
-            items = [f"{value:g}"] if isinstance(value, float) else [value] if isinstance(value, str) else listed(value)
-            words.append(
-                f"{ANSWER_TITLES[name]}: {', '.join(labels.get(one.lower(), one.rstrip(';')) for one in items)}"
-            )
+            items = map(as_typed, value if isinstance(value, tuple | list) else [value])
+            words.append(f"{ANSWER_TITLES[name]}: {', '.join(labels.get(one.lower(), one) for one in items)}")
     return words

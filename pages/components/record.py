@@ -1,6 +1,6 @@
 """One record per page holds all that the user gave. Widgets show it and write to it, and hold nothing themselves."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Collection, Hashable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -16,6 +16,15 @@ from pages.components.jobs import Job
 from pages.components.upload import Upload, example_upload
 
 DATA, SETTINGS = PANELS = ("Data", "Settings")
+OF_ONE_FOREST = (
+    "model",
+    "class_limits_m",
+    "selection_trait",
+    "lower_is_better",
+    "controls",
+    "species_groups",
+    "joined_species",
+)
 
 
 @dataclass(eq=False)
@@ -28,6 +37,8 @@ class PageRecord:
     recipe_file: Upload | None = None
     recipe_trouble: InputError | None = None  # of the last file that was offered as a recipe
     given: dict[str, Any] = field(default_factory=dict)  # settings, as typed
+    asked: list[str] = field(default_factory=list)  # those of them that answer a question about the file
+    drawn: set[str] = field(default_factory=set)  # those among the results, in this run
     subjects: dict[str, Hashable] = field(default_factory=dict)  # see `tie`
     set_aside: dict[tuple[str, Hashable], Any] = field(default_factory=dict)
     view: dict[str, Any] = field(default_factory=dict)  # choices that change only what is shown
@@ -43,6 +54,7 @@ class PageRecord:
             second = FileRecord(f"{key}.second", application.file) if application else None
             st.session_state[f"{key}.record"] = cls(key, example, own, second, Recipe.empty(key))
         record = st.session_state[f"{key}.record"]
+        record.drawn.clear()
         record.example.kind = record.own.kind = analysis.file  # a visit can outlive an update of the code
         record.example.upload = None if record.own.upload else example_upload(analysis.file)
         if record.second and application:
@@ -62,13 +74,23 @@ class PageRecord:
         return self.example if self.is_example else self.own
 
     def take_file(self, upload: Upload | None) -> None:
-        """A simulated second file was there only to try out the example."""
+        """A simulated second file, and choices that speak of the simulated forest, were only for the example."""
         if self.second and self.second.upload == example_upload(self.second.kind):
             self.take_second_file(None)
+        if self.is_example:
+            self._forget_settings(OF_ONE_FOREST)
+            self.subjects, self.set_aside = {}, {}
+        elif not (upload and self.own.upload and upload.name == self.own.upload.name):
+            self._forget_settings(self.asked)
         self.own.take(upload)
-        self.panels = list(PANELS) if upload else []
+        self.recipe_trouble = None
+        self.panels = list(PANELS) if upload else [SETTINGS] if self.given else []
         if not upload:
             self.drop_jobs(*self.jobs)
+
+    def _forget_settings(self, names: Collection[str]) -> None:
+        self.given = {name: value for name, value in self.given.items() if name not in names}
+        self.asked = [name for name in self.asked if name in self.given]
 
     def take_second_file(self, upload: Upload | None) -> None:
         assert self.second
@@ -97,11 +119,13 @@ class PageRecord:
         start = self.analysis.example_settings if self.is_example else self.recipe.settings
         return {**start, **self.given}.get(name, self.analysis.settings.model_fields[name].default)
 
-    def set(self, name: str, value: Any) -> None:
+    def give(self, name: str, value: Any) -> None:
         self.given[name] = value
 
-    def reset(self, name: str) -> None:
-        self.given[name] = self.analysis.settings.model_fields[name].default
+    def give_for_this_file(self, name: str, value: Any) -> None:
+        """As the answer to a question that this file raised."""
+        self.give(name, value)
+        self.asked.append(name)
 
     def tie(self, name: str, subject: Hashable) -> None:
         """This setting was said of one subject, such as a trait. Each subject keeps a value of its own."""
@@ -110,7 +134,7 @@ class PageRecord:
         earlier = self.subjects.setdefault(name, subject)
         if subject != earlier:
             self.set_aside[name, earlier], self.subjects[name] = self.setting(name), subject
-            self.set(name, self.set_aside.get((name, subject), self.analysis.settings.model_fields[name].default))
+            self.give(name, self.set_aside.get((name, subject), self.analysis.settings.model_fields[name].default))
 
     def tie_to_settings(self, name: str, settings: Settings, subject_of: Callable[[Any], Hashable]) -> None:
         """A recipe's value was said under the recipe's settings, even if those were changed before the first run."""

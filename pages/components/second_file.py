@@ -17,7 +17,7 @@ from pages.components.questions import show_trouble
 from pages.components.record import PageRecord
 from pages.components.results import csv_button, show_answer, show_result_notes
 from pages.components.run import queued
-from pages.components.settings import choice_widgets
+from pages.components.settings import are_choices_usable, choice_widgets
 from pages.components.state import fingerprint, remember, table_fingerprint
 from pages.components.tabs import Canvas, show_tabs
 from pages.components.text import show_step
@@ -37,11 +37,11 @@ def second_file_step(
     title: str,
     needs: str,
     settings: Sequence[str] = (),
-    own_form: Callable[[PageRecord, OwnResult], bool] | None = None,
+    own_form: Callable[[PageRecord, OwnResult], None] | None = None,
 ) -> OwnResult:
     """The result, with `applied` filled in once there is a usable file.
 
-    `settings` are drawn once it is read. So is `own_form`, which says whether its values can be used.
+    `settings` are drawn once it is read. So is `own_form`, for a setting that needs a form of its own.
     """
     file, application = record.second, record.analysis.application
     assert file and application
@@ -63,9 +63,13 @@ def second_file_step(
         prepare = partial(application.prepare, table, result.data, result.settings)
         prepared = remember(f"{file.slot}.prepared", key, lambda: prepare().settled())
         findings = st.container()
-        are_usable = [choice_widgets(record, result, settings, per_row=3), own_form is None or own_form(record, result)]
+        choice_widgets(record, result, settings)
+        if own_form:
+            own_form(record, result)
+        if not are_choices_usable(record, result):
+            return result
         work = partial(application.apply, result, prepared)
-        outcome = queued(record, "apply", fingerprint(key, result.settings), work) if all(are_usable) else None
+        outcome = queued(record, "apply", fingerprint(key, result.settings), work)
     except InputError as error:
         with prompts:
             show_trouble(record, file, error)

@@ -13,11 +13,13 @@ from forest_core.forms import Place
 from pages.components.record import PageRecord
 from pages.components.state import fingerprint, remember
 from pages.components.text import in_words, show_problem
-from pages.components.widgets import WIDGETS_PER_ROW, in_rows, setting_widget, titles_of
+from pages.components.widgets import WIDGETS_PER_ROW, in_rows, setting_titles, setting_widget
 
 OwnResult = TypeVar("OwnResult", bound=Result)
 Choices = Mapping[str, Mapping[str, str]]
 """Setting -> value -> label, for settings whose values come from the file."""
+
+MAY_LAPSE = ("model", "selection_trait")  # chosen in an earlier run, they need not be part of this one
 
 
 @dataclass(frozen=True)
@@ -50,7 +52,7 @@ def _widgets(record: PageRecord, names: Sequence[str], choices: Choices, in_use:
 
 
 def _widget(record: PageRecord, name: str, value: Any, choices: Choices, in_use: Mapping[str, str]) -> None:
-    form, keep = record.analysis.settings, partial(record.set, name)
+    form, keep = record.analysis.settings, partial(record.give, name)
     setting_widget(form, name, f"{record.key}.setting", value, keep, choices.get(name), in_use.get(name, ""))
 
 
@@ -80,9 +82,10 @@ def choice_widgets(
     per_row: int = WIDGETS_PER_ROW,
 ) -> bool:
     """Draws settings that need no refit, and says whether they can all be used."""
-    choices, titles = choices or {}, titles_of(record.analysis.settings)
+    choices, titles = choices or {}, setting_titles(record.analysis.settings)
     problems = {name: error for name, error in problems_of(record, result).items() if name in names}
-    lapsed = [name for name in problems if name in choices]  # chosen in an earlier run, and not part of this one
+    lapsed = [name for name in problems if name in MAY_LAPSE]
+    record.drawn.update(names)
     for name in in_rows(names, per_row):
         _widget(record, name, None if name in lapsed else record.setting(name), choices, result.in_use)
     for name, error in problems.items():
@@ -91,3 +94,13 @@ def choice_widgets(
         else:
             show_problem(error, titles)
     return len(problems) == len(lapsed)
+
+
+def are_choices_usable(record: PageRecord, result: Result) -> bool:
+    """Draws any setting that cannot be used and is not on screen yet, such as one in a closed tab."""
+    problems = [name for name in problems_of(record, result) if name not in MAY_LAPSE]
+    choice_widgets(record, result, [name for name in problems if name not in (*record.drawn, "products")])
+    if "products" in problems and "products" not in record.drawn:
+        record.drawn.add("products")
+        st.info("The table of products has a mistake. It is shown once there is a tree list.")
+    return not problems

@@ -23,7 +23,9 @@ def show_step(title: str) -> None:
 def in_words(message: object, titles: dict[str, str] | None = None) -> str:
     """Messages name roles and settings as the command line does; here they get the form's own `titles`."""
     text = re.sub(r" \(`\w+`\)", "", str(message)).removeprefix("Setting ")
-    return plain(re.sub(r"`(\w+)`", lambda name: f"“{(titles or {}).get(name[1], readable(name[1]))}”", text))
+    return plain(
+        re.sub(r"`(?:apply_)?(\w+)`", lambda name: f"“{(titles or {}).get(name[1], readable(name[1]))}”", text)
+    )
 
 
 def show_problem(error: Exception, titles: dict[str, str] | None = None) -> None:

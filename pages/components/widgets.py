@@ -1,5 +1,6 @@
 """Widgets made from the settings' own declarations. Each shows a value, and hands any change to `keep`."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache
@@ -78,13 +79,16 @@ def switch(slot: str, label: str, value: bool, keep: Keep, **style: Any) -> None
 
 def text_box(slot: str, label: str, value: Any, keep: Keep, **style: Any) -> None:
     """For numbers too, because a browser's number box drops a decimal comma without a word."""
-    text = _as_typed(value)
+    text = as_typed(value)
     st.text_input(label, text, **bind(slot, text, keep), **style)
 
 
-def _as_typed(value: Any) -> str:
+def as_typed(value: Any) -> str:
+    """1.600 is shown as 1.6, so that whoever meant 1600 sees how it was read."""
+    if isinstance(value, str) and re.fullmatch(r"\d+\.\d\d0", value):
+        value = float(value)
     if isinstance(value, list | tuple):
-        return "; ".join(map(_as_typed, value))
+        return "; ".join(map(as_typed, value))
     if isinstance(value, float):
         return f"{value:.15g}"
     return "" if value is None else str(value)
@@ -102,7 +106,7 @@ def setting_widget(
     """`in_use` is the value that the setting has while it is left unset; None where it must be given."""
     declared, slot = _declarations(form)[name], f"{slot}.{name}"
     kind, label, hint = declared["type"], declared["title"], declared["description"]
-    unset = f"Automatic: {in_use}" if in_use else _as_typed(declared["default"]) or declared["unset"]
+    unset = f"Automatic: {in_use}" if in_use else as_typed(declared["default"]) or declared["unset"]
     unset = "" if in_use is None else unset
     if choices is None and "enum" in declared:
         choices = dict(zip(declared["enum"], declared.get("labels") or map(readable, declared["enum"]), strict=True))

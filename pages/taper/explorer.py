@@ -44,7 +44,7 @@ def _answer_or_message() -> Iterator[None]:
 
 
 def explore_fitted(record: PageRecord, result: TaperResult) -> None:
-    controls, charts = st.columns([2, 7], gap="medium")
+    controls, charts = st.columns([2, 5], gap="medium")
     below = st.container()
     with charts, _answer_or_message():
         with controls, st.container():

@@ -20,15 +20,15 @@ TITLES = {
 }
 
 
-def products_form(record: PageRecord, result: Result) -> bool:
-    """Says whether the products can be used."""
+def products_form(record: PageRecord, result: Result) -> None:
     rows: list[dict[str, Any]] = [one.model_dump() if isinstance(one, Product) else one for one in _given(record)]
 
     def keep(number: int, name: str, text: str) -> None:
         changed = [dict(one) for one in _given(record)]
         changed[number][name] = text
-        record.set("products", changed)
+        record.give("products", changed)
 
+    record.drawn.add("products")
     st.markdown("**Products**, in order of priority")
     with st.container(gap="xsmall", key="products"):
         for number, row in enumerate(rows):
@@ -44,10 +44,9 @@ def products_form(record: PageRecord, result: Result) -> bool:
                 )
     added = [*rows, dict.fromkeys(TITLES, "")]
     is_full = len(rows) >= MAX_PRODUCTS
-    st.button("Add a product", icon=":material/add:", disabled=is_full, on_click=record.set, args=("products", added))
+    st.button("Add a product", icon=":material/add:", disabled=is_full, on_click=record.give, args=("products", added))
     if problem := problems_of(record, result).get("products"):
         show_problem(problem, TITLES | {"products": "Products"})
-    return not problem
 
 
 def _given(record: PageRecord) -> Any:
@@ -57,4 +56,4 @@ def _given(record: PageRecord) -> Any:
 
 def _button(record: PageRecord, name: str, icon: str, hint: str, then: list[dict[str, Any]], is_off: bool) -> None:
     key, icon = f"{record.key}.product.{name}", f":material/{icon}:"
-    st.button("", key, hint, record.set, ("products", then), icon=icon, type="tertiary", disabled=is_off)
+    st.button("", key, hint, record.give, ("products", then), icon=icon, type="tertiary", disabled=is_off)

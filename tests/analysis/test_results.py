@@ -83,7 +83,7 @@ def test_only_a_failure_to_fit_becomes_a_note_on_the_leaderboard():
     [
         ({"kerf_cm": "wide"}, "Give a number"),
         ({"kerf_cm": "21"}, "It must be 20 or less"),
-        ({"kerf_cm": "1,500"}, "Write 1500 or 1.500"),
+        ({"kerf_cm": "1,500"}, "Write 1500 or 1.5,"),
         ({"seed": "1.5"}, "Give a whole number"),
         ({"cutting": "best"}, "Choose 'priority' or 'highest_value'"),
         ({"products": "Saw:20:3:"}, "entry 1, `price_per_m3` cannot be empty"),

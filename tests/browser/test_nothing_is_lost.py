@@ -6,9 +6,10 @@ import json
 import pandas as pd
 import pytest
 
-from forest_core import breeding, taper, volume
+from forest_core import breeding, increment, taper, volume
 from forest_core.analysis.catalog import CATALOG
 from forest_core.breeding.example import simulate_progeny_trial
+from forest_core.export.recipe import recipe_bytes
 from forest_core.increment.example import simulate_remeasured_plots
 from forest_core.site.example import simulate_stands
 from forest_core.taper.example import simulate_sections
@@ -84,6 +85,7 @@ def test_a_decimal_comma_is_read_and_an_empty_cell_is_named(user):
     user.open("taper_explorer").click("Try a simulated file").type("Price per m³, row 3", "28,5")
     assert settings_of(user)["products"][2]["price_per_m3"] == 28.5
 
+    assert not user.click("Add a product").problems
     user.type("Log length (m), row 2", "")
     assert "entry 2, “Log length (m)” cannot be empty" in user.problems
     assert user.field("Product, row 2").input_value() == "Small sawlog"
@@ -172,10 +174,39 @@ def test_a_tap_lists_the_hexagon_that_was_tapped(browser, url):
 def test_answers_outlast_a_corrected_file_with_one_more_column(user, tmp_path):
     trees = FIRST_FILES["increment"].drop(columns="plot_area_m2")
     user.open("increment_modeling").upload(saved(trees, tmp_path / "plots.csv")).fill_in("Plot area (m²)", "1,000")
-    assert "Write 1000 or 1.000" in user.problems
+    assert "Write 1000 or 1," in user.problems
 
     user.unfold("About this file").type("Plot area (m²)", 1000).upload(
         saved(trees.assign(crew=1), tmp_path / "new.csv")
     )
     assert "Plot area (m²): 1000" in user.text
     assert settings_of(user.run())["plot_area_m2"] == 1000
+
+    user.upload(saved(FIRST_FILES["volume"], tmp_path / "wrong.csv")).upload(tmp_path / "new.csv")
+    assert "Plot area (m²): 1000" in user.text
+
+
+def test_a_recipes_answers_do_not_pass_to_another_sheet(user, tmp_path):
+    trees = FIRST_FILES["increment"].drop(columns="plot_area_m2")
+    (tmp_path / "run.json").write_bytes(
+        recipe_bytes("increment", increment.analyze(trees, models="linear", plot_area_m2=1000))
+    )
+    other = trees.set_axis(["parcela", "arvore", "especie", "DAP1", "DAP2", "intervalo_anos", "estado"], axis=1)
+
+    user.open("increment_modeling").panel("Data").unfold("Use a recipe")
+    user.upload(tmp_path / "run.json", "The run.json of an earlier run").upload(saved(trees, tmp_path / "same.csv"))
+    assert not user.questions
+    assert "How large is a plot" in user.upload(saved(other, tmp_path / "other.csv")).questions
+
+
+def test_what_was_said_of_the_example_does_not_pass_to_a_real_file(user, tmp_path):
+    user.open("site_classification").type("Class limits (m)", "26; 29").panel("Settings").type("Index age (months)", 72)
+    user.upload(saved(FIRST_FILES["site"], tmp_path / "mine.csv")).run()
+    assert (settings_of(user)["class_limits_m"], settings_of(user)["index_age_months"]) == ([], 72)
+
+
+def test_a_mistyped_setting_in_a_closed_tab_comes_forward_and_nothing_stands_in_for_it(user):
+    user.open("increment_modeling").click("Try a simulated file").tab("Projection").type("Target DBH (cm)", "35 cm")
+    assert "Years to" not in user.tab("Leaderboard").text
+    assert "cannot be “35 cm”" in user.problems
+    assert user.type("Target DBH (cm)", 35).figure("Years to 35 cm")

@@ -63,7 +63,7 @@ def test_an_equation_wins_a_tie():
 
 def test_four_units_are_too_few_to_tell():
     comparison = contest(units=4, equation=3, learner=1)
-    assert comparison.recommended == "equation"
+    assert comparison.recommended == "learner"
     assert "too few to tell" in comparison.verdict
     assert comparison.wilcoxon.empty
 

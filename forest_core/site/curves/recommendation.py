@@ -12,8 +12,6 @@ from forest_core.site.classes import class_of, equal_edges
 from forest_core.site.curves.models import SiteCurve
 from forest_core.site.settings import SiteSettings
 
-CLOSE_RMSE = 1.05  # on few plots, or with one wild error, even a far worse curve counts as a tie
-
 
 @dataclass(frozen=True, eq=False)
 class CurveComparison(Comparison):
@@ -21,8 +19,7 @@ class CurveComparison(Comparison):
 
     @cached_property
     def recommended(self) -> str:
-        scores = self.scores.loc[self.eligible]
-        tied = scores.index[scores["ties_with_best"] & (scores["rmse"] <= CLOSE_RMSE * scores["rmse"].min())]
+        tied = filter(self._ties, self.eligible)
         return str(max(tied, key=lambda key: self.keeps_class_percent.get(key, 0)))
 
     @property
