@@ -86,7 +86,7 @@ def eight_visitors(folder: Path) -> Rows:
         for user in users:
             user.run_button.dispatch_event("click")
         for user in users:
-            user.wait_for_results()
+            user.page.get_by_text("Take it away").wait_for()
         seconds, as_alone = perf_counter() - started, 0
         for user, key, file in zip(users, keys, files, strict=True):
             archive = zipfile.ZipFile(io.BytesIO(user.download(f"{key}.zip")))
@@ -129,7 +129,9 @@ def _run_seconds(user: User, file: Path) -> float:
     started = perf_counter()
     user.run_button.click()
     user.page.wait_for_function("document.querySelector('[data-testid=stMetric]')")
-    return perf_counter() - started
+    seconds = perf_counter() - started
+    user.settle()
+    return seconds
 
 
 def _row(what: str, time: str, against: str = "") -> dict[str, str]:

@@ -2,12 +2,28 @@
 
 from dataclasses import dataclass
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 if TYPE_CHECKING:
     from forest_core.analysis.definition import Analysis
     from forest_core.tables.guessing import GivenColumns
     from forest_core.tables.reading import Source
+
+OwnResult_co = TypeVar("OwnResult_co", covariant=True)
+
+
+class Analyze(Protocol[OwnResult_co]):
+    """`Entry.analyze`, with the type of one analysis' result."""
+
+    def __call__(
+        self,
+        source: "Source",
+        columns: "GivenColumns | None" = None,
+        *,
+        apply: "Source | None" = None,
+        apply_columns: "GivenColumns | None" = None,
+        **settings: Any,
+    ) -> OwnResult_co: ...
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar, cast
 
 from forest_core.analysis import second_file
 from forest_core.analysis.files import FileKind, Seen
@@ -93,6 +93,18 @@ class Analysis(Generic[OwnSettings, OwnResult]):
             result = self.run(table, settings)
             with second_file.naming_the_second_file(table):
                 return self.application.apply(result, listed)
+
+    def apply(self, result: OwnResult, source: Source, columns: GivenColumns, values: Mapping[str, Any]) -> OwnResult:
+        """Only the second file is read here, so its answers need no prefix."""
+        if not self.application:
+            raise InputError(f"The {self.key} analysis has nothing to apply to a second file.")
+        unprefixed = {name.removeprefix(PREFIX): value for name, value in values.items()}
+        own = {name: value for name, value in unprefixed.items() if name in self.second_answers}
+        result = result.choose(**{name: value for name, value in unprefixed.items() if name not in own})
+        settings = cast(OwnSettings, result.settings)
+        listed = self._check_second(self.application, GivenFile(source, columns), own, result.data, settings)
+        with second_file.naming_the_second_file(result.data):
+            return self.application.apply(result, listed)
 
     def _check_first(self, given: GivenFile, answers: Answers, settings: OwnSettings) -> CheckedTable:
         """The file's text, which is most of the memory, is let go afterwards."""

@@ -9,10 +9,13 @@ from typing import Any, ClassVar, NamedTuple, Self
 import numpy as np
 import pandas as pd
 
+from forest_core.analysis.catalog import CATALOG
 from forest_core.analysis.settings import Settings
 from forest_core.comparison.outcome import Comparison
 from forest_core.errors import InputError
 from forest_core.tables.checked import SIMULATED, CheckedTable
+from forest_core.tables.guessing import GivenColumns
+from forest_core.tables.reading import Source
 
 BARK = "bark_basis"  # not `bark`, which would be read back as a thickness
 APPLIED = "applied"  # stands for any table of a second file
@@ -26,6 +29,7 @@ class Headline(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Result(ABC):
+    ANALYSIS_KEY: ClassVar[str] = ""  # empty for the outcome of a second file
     MAIN_TABLE: ClassVar[str]
 
     data: CheckedTable
@@ -100,6 +104,12 @@ class Result(ABC):
             applied["applied_excluded_rows"] = applied.pop("excluded_rows")
             return tables | applied
         return tables
+
+    def apply(self, source: Source, columns: GivenColumns | None = None, **settings: Any) -> Self:
+        """Puts the fitted model to work on a second file. It takes that file's answers, and settings with no refit."""
+        if not self.ANALYSIS_KEY:
+            raise InputError("This is already the outcome of a second file. Call `apply` on the fitted result.")
+        return CATALOG[self.ANALYSIS_KEY].load().apply(self, source, columns or {}, settings)
 
     def choose(self, **choices: Any) -> Self:
         """The same fits under other values of the settings that need no refit."""

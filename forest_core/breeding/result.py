@@ -24,6 +24,7 @@ OF_THE_SELECTION = ("selected_trees", "breeding_values", "gain_by_share", "gain_
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class BreedingResult(Result):
+    ANALYSIS_KEY = "breeding"
     MAIN_TABLE = "selected_trees"
 
     settings: BreedingSettings

@@ -24,6 +24,7 @@ USUAL_R2 = (0.1, 0.4)
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class IncrementResult(ComparedResult):
+    ANALYSIS_KEY = "increment"
     MAIN_TABLE = "own_projection_by_plot"
 
     data: Census

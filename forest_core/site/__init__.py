@@ -1,5 +1,10 @@
 """Site classification: guide curves against self-organising maps."""
 
-from forest_core.analysis.catalog import CATALOG
+from typing import TYPE_CHECKING
 
-analyze = CATALOG["site"].analyze
+from forest_core.analysis.catalog import CATALOG, Analyze
+
+if TYPE_CHECKING:
+    from forest_core.site.result import SiteResult
+
+analyze: "Analyze[SiteResult]" = CATALOG["site"].analyze

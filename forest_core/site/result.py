@@ -27,6 +27,7 @@ AGE_BOUND = 0.25  # classes that explain this much of the variance in age are pa
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class SiteResult(Result):
+    ANALYSIS_KEY = "site"
     MAIN_TABLE = "classes"
 
     settings: SiteSettings

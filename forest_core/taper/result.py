@@ -28,6 +28,7 @@ SIZES = {"small": 0.1, "medium": 0.5, "large": 0.9}  # quantiles of DBH
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class TaperResult(ComparedResult):
+    ANALYSIS_KEY = "taper"
     MAIN_TABLE = "coefficients"
 
     settings: TaperSettings

@@ -1,5 +1,10 @@
 """Volume shootout: equations against learners, on felled trees."""
 
-from forest_core.analysis.catalog import CATALOG
+from typing import TYPE_CHECKING
 
-analyze = CATALOG["volume"].analyze
+from forest_core.analysis.catalog import CATALOG, Analyze
+
+if TYPE_CHECKING:
+    from forest_core.volume.result import VolumeResult
+
+analyze: "Analyze[VolumeResult]" = CATALOG["volume"].analyze

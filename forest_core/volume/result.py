@@ -24,6 +24,7 @@ from forest_core.volume.volume_table import volume_table
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class VolumeResult(ComparedResult):
+    ANALYSIS_KEY = "volume"
     MAIN_TABLE = "volume_table"
 
     settings: VolumeSettings

@@ -17,6 +17,7 @@ from forest_core.errors import FitError
 from forest_core.export.csv_files import csv_bytes
 from forest_core.export.report import report_html
 from forest_core.export.workbook import workbook_bytes
+from forest_core.increment.example import simulate_remeasured_plots
 from forest_core.site.example import simulate_stands
 from forest_core.site.settings import SiteSettings
 from forest_core.taper.example import simulate_sections
@@ -133,3 +134,30 @@ def test_a_tree_that_is_left_out_is_named_by_its_labels():
     result = volume.analyze(trees, models="spurr")
     assert list(result.tables["excluded_rows"]["tree"]) == ["17"]
     assert "tree 17" in result.data.exclusions[0].text
+
+
+@pytest.mark.parametrize(
+    ("key", "first", "settings"),
+    [
+        ("site", simulate_stands(40), {"models": "schumacher", "maps": 2, "epochs": 20}),
+        ("volume", FELLED, {"models": "spurr,xgboost", "model": "xgboost"}),
+        ("taper", simulate_sections(15), {"models": "kozak_1988"}),
+        ("increment", simulate_remeasured_plots(10), {"models": "linear"}),
+    ],
+)
+def test_a_result_is_applied_later_as_it_would_have_been_at_once(key, first, settings):
+    second = CATALOG[key].load().application.file.simulate().head(200)
+    at_once = CATALOG[key].analyze(first, apply=second, **settings).tables
+    later = CATALOG[key].analyze(first, **settings).apply(second).tables
+
+    assert later.keys() == at_once.keys()
+    for stem, table in later.items():
+        pd.testing.assert_frame_equal(table, at_once[stem])
+
+
+def test_applying_takes_answers_and_choices_but_nothing_that_needs_a_refit(shootout):
+    trees = example_tree_list(6).drop(columns="plot_area_m2")
+    plots = shootout.apply(trees, plot_area_m2=900, model="spurr").tables["plots"]
+    assert (set(plots["plot_area_m2"]), set(plots["model"])) == ({900}, {"spurr"})
+    with pytest.raises(InputError, match="needs a new fit"):
+        shootout.apply(trees, seed=3)

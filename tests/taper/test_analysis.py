@@ -224,7 +224,7 @@ def test_other_inputs_must_belong_to_the_tree(sections):
 def test_bark_from_the_butt_alone_gives_no_profile_under_bark(sections):
     run = quick(sections.assign(bark_cm=sections["bark_cm"].where(sections[SECTION_HEIGHT] < 2)))
     assert "covers too little" in run.notes[0]
-    with pytest.raises(InputError, match="needs the bark"):
+    with pytest.raises(InputError, match="needs felled trees with a column for `bark`"):
         run.stems(run.trees, under_bark=True)
 
 
