@@ -126,9 +126,9 @@ def _has_one_area_each(plots: pd.DataFrame, owner: pd.Series) -> bool:
 
 def _mostly_repeats(parts: pd.DataFrame, owner: pd.Series) -> bool:
     """Whether the parts of one owner mostly have one area, as they do where a few are mistyped."""
-    areas = parts["area_ha"].groupby(owner)
-    possible_repeats = (areas.count() - 1).clip(lower=0).sum()
-    return bool(possible_repeats and (areas.count() - areas.nunique()).sum() >= possible_repeats / 2)
+    uses = parts["area_ha"].groupby(owner).value_counts().groupby(level=0)
+    possible_repeats = (uses.sum() - 1).sum()
+    return bool(possible_repeats and (uses.max() - 1).sum() >= possible_repeats / 2)
 
 
 def _joined(plots: pd.DataFrame, columns: list[str]) -> pd.Series:

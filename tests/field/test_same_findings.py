@@ -97,3 +97,7 @@ def test_each_code_has_one_meaning():
     codes = [member.name for wording in Wording.__subclasses__() for member in wording]
     assert len(codes) > 100
     assert {code for code in codes if codes.count(code) > 1} == set()
+
+
+def test_rounded_areas_that_repeat_by_chance_are_still_those_of_the_stands():
+    assert questions_about("site", simulate_stands(1000).round({"area_ha": 0}).eval("area_ha = area_ha + 1")) == []
