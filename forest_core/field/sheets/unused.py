@@ -75,7 +75,8 @@ def _ask_about(
     use = Choice(field.name, (header, *mapped) if field.role is roles.SPECIES else (*mapped, header))
     choices = [use, Choice("ignore", (*table.answers.ignore, header))]
     values = {"header": header, "role": field.role.label, "examples": examples}
-    return table.ask(Text.unused_column, field.name, choices, suggested=use, **values)
+    is_weak = _is_hinted(REMARKS, header) and not _has_status_words(pd.Series(examples))
+    return table.ask(Text.unused_column, field.name, choices, suggested=None if is_weak else use, **values)
 
 
 def _suggests(field: Field, header: str, values: pd.Series, table: CheckedTable, raw: RawTable) -> bool:
