@@ -21,8 +21,6 @@ REMEDIES = {
     "int_from_float": "Give a whole number",
     "bool_parsing": "Give true or false",
     "literal_error": "Choose {expected}",
-    "missing": "Fill it in",
-    "string_too_short": "Fill it in",
     "too_short": "Give at least {min_length}",
     "too_long": "Give at most {max_length}",
     "value_error": "{error}",

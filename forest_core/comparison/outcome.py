@@ -129,7 +129,7 @@ class Comparison:
     def wilcoxon(self) -> pd.DataFrame:
         return wilcoxon_pairs(np.sqrt(self._squared_errors[self.ranked].groupby(self.folds.unit).mean()))
 
-    @property
+    @cached_property
     def tables(self) -> dict[str, pd.DataFrame]:
         return {
             "leaderboard": self.leaderboard,
@@ -154,7 +154,7 @@ class Comparison:
             )
         best_is_equation = self.candidates[self.best].is_equation
         other_camp = self.rivals(self.best)
-        rival = (other_camp or self.eligible[1:])[0]
+        (rival,) = self.finalists - {self.best}
         role = ("the best learner, " if best_is_equation else "the best equation, ") if other_camp else ""
         if self.scores.loc[rival, "r2"] <= 0 < self.scores.loc[self.best, "r2"]:
             return f"{use} It had the lowest error on {units}, and {role}{label[rival]}, did no better than the mean."

@@ -45,4 +45,4 @@ def number_format(values: pd.Series, name: str = "") -> str:
     typical = sizes.quantile(0.75) if len(sizes) else 1
     decimals = int(np.clip(2 - np.floor(np.log10(typical)), int(typical < 1000), 2 if name.endswith("percent") else 8))
     decimals = next((n for n in range(decimals) if np.allclose(sizes, sizes.round(n), rtol=1e-9)), decimals)
-    return f"{',' * bool(sizes.max() >= 10_000)}.{decimals}f"
+    return f",.{decimals}f" if sizes.max() >= 10_000 else f".{decimals}f"

@@ -117,8 +117,7 @@ class _Writer:
                     yield "charts", self._charts([*one.charts, *one.beside])
                 case block.Table():
                     self.stems.add(one.stem)
-                    shown = one.table if one.columns is None else one.table.filter(one.columns)
-                    yield "table", self.table(one.stem, shown) | {"title": one.title, "reading": one.reading}
+                    yield "table", self.table(one.stem, one.shown) | {"title": one.title, "reading": one.reading}
                 case block.Fold():
                     yield "heading", one.title
                     yield from self.parts(one.blocks)

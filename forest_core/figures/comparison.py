@@ -50,7 +50,7 @@ def leaderboard(comparison: Comparison) -> Chart:
         "Which model errs least?",
         "Further left is better; ★ is recommended. A whisker (95% interval of the gap to the best) that reaches the "
         "dashed line is a gap that chance could explain."
-        + " Squares are equations and circles are learners." * bool(comparison.rivals(comparison.best))
+        + (" Squares are equations and circles are learners." if comparison.rivals(comparison.best) else "")
         + (f" Too far behind to draw: {left_off}." if left_off else ""),
         [dots],
         x=f"Held-out RMSE ({unit})" if unit else "Held-out RMSE",

@@ -45,10 +45,8 @@ def cluster_map(mapped: SomClasses, level: str) -> Chart:
 
 def component_planes(mapped: SomClasses) -> list[Chart]:
     features = mapped.ensemble.features
-    return [
-        _shaded(mapped, name, readable(name), f"Brought to {features.age_months:g} months." * (name in features.slopes))
-        for name in mapped.inputs
-    ]
+    brought = f"Brought to {features.age_months:g} months."
+    return [_shaded(mapped, name, readable(name), brought if name in features.slopes else "") for name in mapped.inputs]
 
 
 def diagnostic_maps(mapped: SomClasses, level: str) -> list[Chart]:
@@ -73,9 +71,10 @@ def class_profiles(mapped: SomClasses) -> Chart:
         )
         for number, means in zip(profiles.index, profiles.to_numpy(), strict=True)
     ]
+    average = "the average for its age" if mapped.ensemble.features.slopes else "the average"
     return chart(
         "What sets each class apart?",
-        f"A bar to the right is above the average{' for its age' * bool(mapped.ensemble.features.slopes)}.",
+        f"A bar to the right is above {average}.",
         bars,
         x="Class mean (standard deviations)",
         yaxis={"autorange": "reversed", "type": "category"},

@@ -84,5 +84,6 @@ def unplaced_notes(units: pd.DataFrame, level: str) -> list[str]:
 def mean_site_index(units: pd.DataFrame, index_age: float) -> Headline:
     by_area = "area_ha" in units and units["area_ha"].notna().all()
     mean_m = np.average(units["site_index_m"], weights=units["area_ha"] if by_area else None)
-    meaning = f"Dominant height at {index_age:g} months{', weighted by area' * bool(by_area)}."
+    weighting = ", weighted by area" if by_area else ""
+    meaning = f"Dominant height at {index_age:g} months{weighting}."
     return Headline("Mean site index", f"{mean_m:.1f} m", meaning)

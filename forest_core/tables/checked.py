@@ -100,8 +100,9 @@ class CheckedTable:
         if not where.any():
             return self
         filled, rows = self._filled(wording, values), self._row_numbers(where)
-        finding = Finding(wording, filled, rows, "excluded", _tree_names(self.rows[where]))
-        left_out = self.rows[where].assign(code=wording.name, reason=finding.sentences)
+        left_out = self.rows[where]
+        finding = Finding(wording, filled, rows, "excluded", _tree_names(left_out))
+        left_out = left_out.assign(code=wording.name, reason=finding.sentences)
         excluded = pd.concat([self.excluded, left_out]).sort_values("row", kind="stable", ignore_index=True)
         kept = self.rows[~where].reset_index(drop=True)
         return replace(self, rows=kept, excluded=excluded, findings=(*self.findings, finding))
@@ -186,7 +187,7 @@ class CheckedTable:
 
 def _tree_names(rows: pd.DataFrame) -> tuple[str, ...]:
     """Such as “plot 3, tree 17”, for the first few trees or plots of these rows."""
-    labels = rows.sort_values("row").filter(LABELS).drop_duplicates()
+    labels = rows.filter(["row", *LABELS]).sort_values("row").drop(columns="row").drop_duplicates()
     labels, has_more = labels.head(MAX_NAMED_TREES), len(labels) > MAX_NAMED_TREES
     names = (", ".join(f"{name} {label}" for name, label in one.items() if label) for one in labels.to_dict("records"))
     named = tuple(filter(None, names))

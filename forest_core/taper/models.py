@@ -41,7 +41,8 @@ def has_strata(table: CheckedTable) -> bool:
 
 def tree_columns(table: CheckedTable) -> list[str]:
     """Everything that a model may be told about a tree."""
-    return ["dbh_cm", "height_m", *["stratum"] * has_strata(table), *table.parts("input")]
+    strata = ["stratum"] if has_strata(table) else []
+    return ["dbh_cm", "height_m", *strata, *table.parts("input")]
 
 
 def equation_under(settings: TaperSettings, key: str) -> TaperEquation:

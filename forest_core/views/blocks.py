@@ -63,6 +63,10 @@ class Table:
     columns: Sequence[str] | None = None
     saved: Callable[[], pd.DataFrame] | None = None
 
+    @property
+    def shown(self) -> pd.DataFrame:
+        return self.table if self.columns is None else self.table.filter(self.columns)
+
 
 @dataclass(frozen=True)
 class Download:

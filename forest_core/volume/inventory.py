@@ -36,7 +36,8 @@ def _needs(result: VolumeResult, key: str) -> list[str]:
     fitted = result.comparison.fitted[key]
     fitted, strata = (fitted.pooled, ["stratum"]) if isinstance(fitted, FittedPerStratum) else (fitted, [])
     if isinstance(fitted, FittedEquation) and isinstance(fitted.equation, VolumeEquation):
-        return ["dbh_cm", *["height_m"] * fitted.equation.needs_height, *strata]
+        sizes = ["dbh_cm", "height_m"] if fitted.equation.needs_height else ["dbh_cm"]
+        return [*sizes, *strata]
     return [*input_columns(result.data), *(["stratum"] if result.data.has("stratum") else [])]
 
 

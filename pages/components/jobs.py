@@ -57,6 +57,11 @@ class Job:
     def error(self) -> BaseException | None:
         return self.future.exception() if self.future.done() and not self.is_stopped else None
 
+    @property
+    def result(self) -> Result | None:
+        """None unless it has run to its end."""
+        return self.future.result() if self.future.done() and not (self.is_stopped or self.error) else None
+
     def cancel(self) -> None:
         if not self.is_shared and not self.future.done():
             self.is_stopped = True

@@ -75,7 +75,7 @@ class PageRecord:
 
     def take_file(self, upload: Upload | None) -> None:
         """A simulated second file, and choices that speak of the simulated forest, were only for the example."""
-        if self.second and self.second.upload == example_upload(self.second.kind):
+        if self.second and self.second.upload and self.second.upload == example_upload(self.second.kind):
             self.take_second_file(None)
         if self.is_example:
             self._forget_settings(OF_ONE_FOREST)
@@ -84,8 +84,10 @@ class PageRecord:
             self._forget_settings(self.asked)
         self.own.take(upload)
         self.recipe_trouble = None
-        self.panels = list(PANELS) if upload else [SETTINGS] if self.given else []
-        if not upload:
+        if upload:
+            self.panels = list(PANELS)
+        else:
+            self.panels = [SETTINGS] if self.given else []
             self.drop_jobs(*self.jobs)
 
     def _forget_settings(self, names: Collection[str]) -> None:

@@ -109,7 +109,7 @@ def _outcome(record: PageRecord, slot: str) -> Any:
     elif job.error:
         show_fault()
     else:
-        return job.future.result()
+        return job.result
     return None
 
 

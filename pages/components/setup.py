@@ -110,9 +110,9 @@ def _come_forward(record: PageRecord, trouble: InputError | None) -> None:
 
 def _in_use(record: PageRecord, setup: _Setup) -> dict[str, str]:
     job = record.jobs.get("fit")
-    if not (setup.table and job and job.future.done()) or job.is_stopped or job.error:
-        return {}
-    return job.future.result().in_use if job.key == fit_key(setup.table, setup.settings) else {}
+    if setup.table and job and job.result and job.key == fit_key(setup.table, setup.settings):
+        return job.result.in_use
+    return {}
 
 
 def _names_more_settings(record: PageRecord, setup: _Setup) -> bool:

@@ -94,8 +94,7 @@ class Canvas:
     def _table(self, table: block.Table) -> None:
         if table.title:
             st.markdown(f"**{plain(table.title)}**")
-        shown = table.table if table.columns is None else table.table.filter(table.columns)
-        show_frame(shown, self.result.labels if self.result else {})
+        show_frame(table.shown, self.result.labels if self.result else {})
         with st.container(horizontal=True):
             st.caption(plain(table.reading), width="stretch")
             self._download(table.saved or (lambda: table.table), table.stem)

@@ -38,6 +38,7 @@ class Projector:
         self._standing = standing.fillna(fitted_on[own].median(numeric_only=True)).reset_index(drop=True)
         self._range = FittedRange.of(fitted_on, [*MEASURED_COLUMNS, "species", *own])
         self._batches = _whole_plots(self._standing["visit"])
+        self._last: Projection | None = None
         self._growth_model = lru_cache(16)(self._new_growth_model)
         self._whole_stand = lru_cache(6)(lambda growth_model: Stand(growth_model, self._standing))
 
@@ -73,6 +74,13 @@ class Projector:
         return pd.DataFrame(by_year), State(years, dbh_cm, trees_ha, extrapolated), years_to_target
 
     def project(self, settings: IncrementSettings, progress: Progress = no_progress) -> Projection:
+        """The last one is kept, because the tab, the report and the tables each ask for it."""
+        projection = self._last
+        if projection is None or projection.settings != settings:
+            projection = self._last = self._project(settings, progress)
+        return projection
+
+    def _project(self, settings: IncrementSettings, progress: Progress) -> Projection:
         model = self._comparison.chosen(settings.model)
         growth_model = self._growth_model(model, settings.with_deaths)
         years, target_cm = settings.projection_years, settings.target_dbh_cm

@@ -50,7 +50,7 @@ class SomClasses:
         }
         return pd.DataFrame(described).join(self.ensemble.features.in_own_units(trained.weights))
 
-    @property
+    @cached_property
     def tables(self) -> dict[str, pd.DataFrame]:
         trained = self.ensemble.drawn.trained
         errors = pd.DataFrame(
