@@ -58,6 +58,11 @@ def _parser() -> argparse.ArgumentParser:
         run.add_argument(flag, type=_pair, action="append", default=[], metavar=form, help=meaning)
     run.add_argument("--recipe", type=Path, metavar="run.json", help="the columns and settings of an earlier run")
     run.add_argument("--apply", type=Path, metavar="FILE", help="a second file to put the result to work on")
+    run.add_argument(
+        "--using", action="append", metavar="MODEL", help="apply a model.json, a table of equations or a shipped one"
+    )
+    run.add_argument("--current", metavar="MODEL", help="let such a model join the contest: keep it, or refit?")
+    run.add_argument("--plots", type=Path, metavar="FILE", help="an inventory's list of all its plots or stands")
     run.add_argument("--semicolons", action="store_true", help="write CSVs with semicolons and decimal commas")
     run.add_argument("--report", action="store_true", help="write report.html too")
     run.add_argument("--workbook", action="store_true", help="write tables.xlsx too")
@@ -94,19 +99,20 @@ def _open_app(port: int | None) -> None:
 
 def _run(arguments: argparse.Namespace) -> None:
     key = arguments.analysis
-    analysis = _load_quickly(key)
+    analysis = _load_quickly(key).given(arguments.using, arguments.current, arguments.plots)
     # Imported here, so that opening the app and `--help` wait for no library.
     from forest_core.analysis.definition import GivenFile
-    from forest_core.export.bundle import table_files
+    from forest_core.export.bundle import result_files
     from forest_core.export.folder import write_folder
     from forest_core.export.recipe import Recipe, read_recipe
     from forest_core.tables.reading import read_file
 
     recipe = read_recipe(read_file(arguments.recipe), key) if arguments.recipe else Recipe.empty(key)
+    recipe.require(analysis.attachments)
     first = GivenFile(arguments.file, _by_name(arguments.column), recipe.first)
     second = GivenFile(arguments.apply, _by_name(arguments.apply_column), recipe.second) if arguments.apply else None
     result = analysis.analyze(first, second, analysis.settings.overlay(recipe.settings, _settings(arguments.set)))
-    files = table_files(result, arguments.semicolons)
+    files = result_files(key, result, arguments.semicolons)
     inputs = [path for path in (arguments.file, arguments.apply) if path]
     if arguments.report:
         from forest_core.export.report import report_html
@@ -117,7 +123,8 @@ def _run(arguments: argparse.Namespace) -> None:
         from forest_core.export.workbook import workbook_bytes
 
         files["tables.xlsx"] = lambda file: file.write(workbook_bytes(result.tables, arguments.semicolons))
-    write_folder(arguments.out, key, result, files, inputs)
+    attached = [Path(one) for one in (*(arguments.using or ()), arguments.current, arguments.plots) if one]
+    write_folder(arguments.out, key, result, files, [*inputs, *filter(Path.exists, attached)])
     _describe(result)
     if remark := recipe.remark_on(result.data):
         _print([remark], sys.stdout)

@@ -40,4 +40,4 @@ st.caption(
     "to apply one. Nothing is stored: reloading the page ends the visit."
 )
 with st.expander("The papers behind the analyses", type="compact"):
-    st.markdown("\n".join(f"- **{entry.title}:** *{entry.paper}*" for entry in CATALOG.values()))
+    st.markdown("\n".join(f"- **{entry.title}:** *{entry.paper}*" for entry in CATALOG.values() if entry.paper))

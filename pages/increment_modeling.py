@@ -1,7 +1,7 @@
 from forest_core.increment.analysis import ANALYSIS
 from forest_core.increment.species_groups import species_choices
 from forest_core.tables.checked import CheckedTable
-from pages.components.dashboard import model_choices, show_dashboard
+from pages.components.dashboard import model_choices, show_dashboard, show_saved_model_at_work
 from pages.components.downloads import download_step
 from pages.components.navigation import ensure_navigation
 from pages.components.second_file import second_file_step
@@ -21,7 +21,9 @@ def offer_for(table: CheckedTable) -> Offer:
 
 ensure_navigation()
 record = open_analysis(ANALYSIS)
-result = with_choices(record, fit_step(record, offer_for))
+fitted = fit_step(record, offer_for)
+show_saved_model_at_work(record, fitted)
+result = with_choices(record, fitted)
 show_dashboard(record, result, ["model"], model_choices(result.comparison))
 result = second_file_step(record, result, "Grow another tree list", NEEDS)
 download_step(record, result)

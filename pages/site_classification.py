@@ -1,5 +1,5 @@
 from forest_core.site.analysis import ANALYSIS
-from pages.components.dashboard import show_dashboard
+from pages.components.dashboard import show_dashboard, show_saved_model_at_work
 from pages.components.downloads import download_step
 from pages.components.navigation import ensure_navigation
 from pages.components.second_file import second_file_step
@@ -11,6 +11,7 @@ NEEDS = "Next year's plots, with age and dominant height. The curve, the limits 
 ensure_navigation()
 record = open_analysis(ANALYSIS)
 fitted = fit_step(record, lambda table: Offer(unused=() if table.has("plot", "stand") else ["classify"]))
+show_saved_model_at_work(record, fitted)
 record.tie_to_settings("model", fitted.settings, lambda settings: settings.current_coefficients)
 record.tie_to_settings("class_limits_m", fitted.settings, lambda settings: (settings.index_age, settings.classes))
 result = with_choices(record, fitted)

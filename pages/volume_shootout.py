@@ -1,18 +1,23 @@
-from forest_core.inventory.settings import INVENTORY_SETTINGS
+from forest_core.inventory.settings import OF_THE_TREE_LIST
+from forest_core.tables.checked import CheckedTable
 from forest_core.volume.analysis import ANALYSIS
 from forest_core.volume.prepare import has_sections
 from forest_core.volume.settings import SECTION_SETTINGS
 from pages.components.dashboard import model_choices, show_dashboard
 from pages.components.downloads import download_step
+from pages.components.hand_over import model_to_inventory
 from pages.components.navigation import ensure_navigation
-from pages.components.second_file import TREE_LIST_NEEDS, second_file_step
 from pages.components.settings import Offer, with_choices
 from pages.components.setup import fit_step, open_analysis
 
+
+def offer_for(table: CheckedTable) -> Offer:
+    return Offer(unused=["volumes_are"] if has_sections(table) else SECTION_SETTINGS, drawn_elsewhere=OF_THE_TREE_LIST)
+
+
 ensure_navigation()
 record = open_analysis(ANALYSIS)
-fitted = fit_step(record, lambda table: Offer(unused=() if has_sections(table) else SECTION_SETTINGS))
-result = with_choices(record, fitted)
+result = with_choices(record, fit_step(record, offer_for))
 show_dashboard(record, result, ["model"], model_choices(result.comparison))
-result = second_file_step(record, result, "Put it to work on a tree list", TREE_LIST_NEEDS, INVENTORY_SETTINGS)
+model_to_inventory(record, result, "It turns a list of standing trees into the volume of each stand.")
 download_step(record, result)

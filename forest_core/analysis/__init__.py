@@ -1,1 +1,1 @@
-"""What the five analyses have in common: settings in, a result out."""
+"""What the analyses have in common: settings in, a result out."""

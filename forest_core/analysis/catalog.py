@@ -1,10 +1,12 @@
 """The analyses by name. This loads no library, so the home page and `--help` are instant."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 if TYPE_CHECKING:
+    from forest_core.analysis.attachments import ModelSource
     from forest_core.analysis.definition import Analysis
     from forest_core.tables.guessing import GivenColumns
     from forest_core.tables.reading import Source
@@ -22,6 +24,9 @@ class Analyze(Protocol[OwnResult_co]):
         *,
         apply: "Source | None" = None,
         apply_columns: "GivenColumns | None" = None,
+        using: "ModelSource | Sequence[ModelSource] | None" = None,
+        current: "ModelSource | None" = None,
+        plots: "Source | None" = None,
         **settings: Any,
     ) -> OwnResult_co: ...
 
@@ -33,7 +38,7 @@ class Entry:
     title: str
     question: str
     needs: str
-    paper: str
+    paper: str = ""  # none for a page that puts the others to work
 
     def load(self) -> "Analysis":
         return import_module(f"forest_core.{self.key}.analysis").ANALYSIS
@@ -45,16 +50,22 @@ class Entry:
         *,
         apply: "Source | None" = None,
         apply_columns: "GivenColumns | None" = None,
+        using: "ModelSource | Sequence[ModelSource] | None" = None,
+        current: "ModelSource | None" = None,
+        plots: "Source | None" = None,
         **settings: Any,
     ) -> Any:
         """Runs the analysis on a path, bytes or a DataFrame. `columns` maps roles to `HEADER[:UNIT]`.
 
-        `apply` and `apply_columns` name a second file to put the result to work on. Bad input raises `InputError`.
+        `apply` and `apply_columns` name a second file to put the result to work on. `using` applies saved models with
+        no fit, and `current` lets one join the contest. `plots` lists an inventory's plots or stands.
+        Bad input raises `InputError`.
         """
         from forest_core.analysis.definition import GivenFile
 
+        analysis = self.load().given(using, current, plots)
         second = None if apply is None else GivenFile(apply, apply_columns or {})
-        return self.load().analyze(GivenFile(source, columns or {}), second, settings)
+        return analysis.analyze(GivenFile(source, columns or {}), second, settings)
 
 
 _ENTRIES = [
@@ -99,6 +110,13 @@ _ENTRIES = [
         "Which families and trees should I keep, and what will I gain?",
         "One row per tree of a progeny trial, with family, block, and DBH and height or any other trait.",
         "Application of neural networks to predict volume in eucalyptus",
+    ),
+    Entry(
+        "inventory",
+        "inventory",
+        "Inventory",
+        "How much wood stands in each of my stands, and how sure is that?",
+        "One row per standing tree with its DBH, plot and plot size, and heights on some. Models are optional.",
     ),
 ]
 CATALOG = {entry.key: entry for entry in _ENTRIES}

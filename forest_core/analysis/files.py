@@ -1,17 +1,19 @@
 """One file on its way in: its cells, its columns, and what earlier files and answers say about it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
 import pandas as pd
 
+from forest_core.field.sheets.plot_list import with_plot_list
 from forest_core.field.sheets.reading import read_sheet
 from forest_core.findings import refusal
 from forest_core.tables.answers import Answers, FileOptions
 from forest_core.tables.checked import SIMULATED, CheckedTable
 from forest_core.tables.guessing import GivenColumns, given_texts, map_columns, suitability
 from forest_core.tables.limits import MAX_ROWS_TO_FIT
+from forest_core.tables.matching import find_header, find_synonym
 from forest_core.tables.raw import RawTable
 from forest_core.tables.reading import Source, read_table
 from forest_core.tables.schema import Columns, Schema
@@ -45,6 +47,13 @@ class FileKind:
     schema: Schema
     simulate: Callable[[], pd.DataFrame]
     max_rows: int = MAX_ROWS_TO_FIT
+    wanted: Mapping[str, Sequence[str]] = field(default_factory=dict)  # role -> headers that a saved model knows
+    plot_list: RawTable | None = None
+
+    @property
+    def particulars(self) -> tuple[object, ...]:
+        """What can differ between two readings of one file on one page."""
+        return self.max_rows, dict(self.wanted), self.plot_list.digest if self.plot_list else ""
 
     def example(self) -> pd.DataFrame:
         """It serves as the template too. Its last column marks it, and all that is made from it, as simulated."""
@@ -54,11 +63,26 @@ class FileKind:
         table = read_table(source, options, partial(suitability, self.schema))
         if len(table.cells) > self.max_rows:
             raise refusal(Text.too_many_rows, count=len(table.cells), limit=self.max_rows)
-        return table
+        return with_plot_list(table, self.plot_list) if self.plot_list else table
 
     def columns(self, raw: RawTable, given: GivenColumns, answers: Answers, seen: Seen) -> Columns:
         """The user's choice beats the recipe, which beats the guess."""
-        return map_columns(self.schema, raw, {**unless_taken(seen.columns, given), **given}, ignored=answers.ignore)
+        chosen = {**unless_taken(seen.columns, given), **given}
+        guessed = map_columns(self.schema, raw, chosen, ignored=answers.ignore)
+        wanted = {name: self._with_wanted(name, raw, guessed) for name in self.wanted if name not in chosen}
+        if wanted := {name: headers for name, headers in wanted.items() if headers}:
+            return map_columns(self.schema, raw, chosen | wanted, ignored=answers.ignore)
+        return guessed
+
+    def _with_wanted(self, role_name: str, raw: RawTable, guessed: Columns) -> list[str]:
+        """The role's guessed headers and those that a model knows; or none, if that adds nothing."""
+        own = [column.header for column in guessed.get(role_name, ())]
+        found = [find_header(header, raw) or find_synonym(header, raw) for header in self.wanted[role_name]]
+        if role_name == "input":
+            return [header for header in found if header] if all(found) else []
+        taken = {column.header for name, columns in guessed.items() if name != "carry" for column in columns}
+        further = [header for header in dict.fromkeys(found) if header and header not in taken]
+        return [*own, *further] if further else []
 
     def check(self, raw: RawTable, columns: Columns, given: GivenColumns, answers: Answers, seen: Seen) -> CheckedTable:
         """A role that the user unmaps is an answer about the columns that look like it. A recipe's is not."""

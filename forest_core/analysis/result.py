@@ -10,7 +10,8 @@ import numpy as np
 import pandas as pd
 
 from forest_core.analysis.catalog import CATALOG
-from forest_core.analysis.settings import Settings
+from forest_core.analysis.saved import SavedModel
+from forest_core.analysis.settings import RunSettings, Settings
 from forest_core.comparison.outcome import Comparison
 from forest_core.errors import InputError
 from forest_core.tables.checked import SIMULATED, CheckedTable
@@ -18,7 +19,6 @@ from forest_core.tables.guessing import GivenColumns
 from forest_core.tables.reading import Source
 
 BARK = "bark_basis"  # not `bark`, which would be read back as a thickness
-APPLIED = "applied"  # stands for any table of a second file
 
 
 class Headline(NamedTuple):
@@ -29,13 +29,14 @@ class Headline(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Result(ABC):
-    ANALYSIS_KEY: ClassVar[str] = ""  # empty for the outcome of a second file
+    ANALYSIS_KEY: ClassVar[str] = ""  # empty for the outcome of putting models to work
     MAIN_TABLE: ClassVar[str]
 
     data: CheckedTable
-    settings: Settings
+    settings: RunSettings
     applied: "Result | None" = None  # the outcome of putting it to work on a second file
-    fit_subject: Mapping[str, object] = field(default_factory=dict)  # in that outcome: the model that it rests on
+    models: tuple[SavedModel, ...] = ()  # in such an outcome: those that it rests on
+    attached: Mapping[str, list[str]] = field(default_factory=dict)  # the names of the run's `Attachments`
 
     @property
     @abstractmethod
@@ -71,9 +72,14 @@ class Result(ABC):
         return {}
 
     @property
+    def saved_model(self) -> SavedModel | None:
+        """The model in use, as `model.json` holds it."""
+        return None
+
+    @property
     def simulation_warning(self) -> str:
         """Empty, unless the result rests on simulated data."""
-        if self.fit_subject.get(SIMULATED) and not self.data.is_simulated:
+        if any(model.origin.is_simulated for model in self.models) and not self.data.is_simulated:
             return "The model was fitted to simulated data, so these figures do not describe your forest."
         return "These figures rest on simulated data." if self.data.is_simulated else ""
 
@@ -84,7 +90,7 @@ class Result(ABC):
 
     def subject(self, stem: str) -> dict[str, object]:
         """What the table of that name is for: its model, trait or bark."""
-        return dict(self.fit_subject)
+        return {"model": self.models[0].origin.key} if self.models else {}
 
     def marked(self, table: pd.DataFrame, stem: str) -> pd.DataFrame:
         """The table with last columns that say what it is for, so that it can be read on its own."""
@@ -108,14 +114,21 @@ class Result(ABC):
     def apply(self, source: Source, columns: GivenColumns | None = None, **settings: Any) -> Self:
         """Puts the fitted model to work on a second file. It takes that file's answers, and settings with no refit."""
         if not self.ANALYSIS_KEY:
-            raise InputError("This is already the outcome of a second file. Call `apply` on the fitted result.")
+            raise InputError(
+                "This is already the outcome of putting a model to work. Call `apply` on the fitted result."
+            )
         return CATALOG[self.ANALYSIS_KEY].load().apply(self, source, columns or {}, settings)
+
+    @property
+    def choosable(self) -> list[str]:
+        """The settings that `choose` takes."""
+        return self.settings.without_refit() if self.ANALYSIS_KEY else []
 
     def choose(self, **choices: Any) -> Self:
         """The same fits under other values of the settings that need no refit."""
         settings = self.settings.parse(self.settings.model_dump() | choices)
         for name in choices:
-            if name not in settings.names_at("results") and getattr(settings, name) != getattr(self.settings, name):
+            if name not in self.choosable and getattr(settings, name) != getattr(self.settings, name):
                 raise InputError(f"Another `{name}` needs a new fit. Run the analysis again with it.")
         return self if settings == self.settings else replace(self, settings=settings, applied=None)
 
@@ -129,6 +142,7 @@ def _repeated(value: object, rows: int) -> object:
 class ComparedResult(Result):
     """A result whose answer is the verdict of one comparison."""
 
+    settings: Settings
     comparison: Comparison
 
     def __post_init__(self) -> None:

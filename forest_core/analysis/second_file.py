@@ -11,6 +11,7 @@ from typing import Any
 import pandas as pd
 
 from forest_core.analysis.files import FileKind, Seen, unless_taken
+from forest_core.analysis.saved import own_inputs_of
 from forest_core.errors import InputError
 from forest_core.field.sheets.column_sets import leading_columns
 from forest_core.field.wording import Text
@@ -130,16 +131,23 @@ def naming_the_second_file(first: CheckedTable) -> Iterator[None]:
         raise
 
 
-def with_fitted_inputs(table: CheckedTable, first: CheckedTable) -> CheckedTable:
-    """The second file's `input` columns under the names that the models know, matched in order."""
-    given, wanted = table.parts("input"), first.parts("input")
-    is_number = pd.api.types.is_numeric_dtype
-    if [is_number(table.rows[name]) for name in given] != [is_number(first.rows[name]) for name in wanted]:
-        raise table.refusal(Text.other_inputs if wanted else Text.no_inputs, headers=first.headers_of("input"))
-    return table.with_rows(table.rows.rename(columns=dict(zip(given, wanted, strict=True))))
+def input_sources(table: CheckedTable, own_inputs: Mapping[str, bool]) -> dict[str, str]:
+    """A model's name for each of the user's inputs -> this file's, matched by name or else in order."""
+    given = own_inputs_of(table)
+    names = list(own_inputs) if own_inputs.keys() <= given.keys() else list(given)
+    if [given[name] for name in names] != list(own_inputs.values()) or (given and not own_inputs):
+        headers = tuple(name.removeprefix("input:") for name in own_inputs)
+        raise table.refusal(Text.other_inputs if own_inputs else Text.no_inputs, headers=headers)
+    return dict(zip(own_inputs, names, strict=True))
 
 
-def in_spelling_of(known: pd.Series, labels: pd.Series) -> pd.Series:
+def with_fitted_inputs(table: CheckedTable, own_inputs: Mapping[str, bool]) -> CheckedTable:
+    """The file's `input` columns under the names that the model knows."""
+    sources = input_sources(table, own_inputs)
+    return table.with_rows(table.rows.rename(columns={source: name for name, source in sources.items()}))
+
+
+def in_spelling_of(known: pd.Series | pd.Index, labels: pd.Series) -> pd.Series:
     """The labels, with those that differ from a `known` one only in case spelt as that one is."""
     spelling = {label.lower(): label for label in known.unique()}
     changes = {label: usual for label in labels.unique() if (usual := spelling.get(label.lower(), label)) != label}

@@ -7,17 +7,11 @@ from forest_core.errors import InputError
 from forest_core.forms import Form, Names, Place, setting
 
 
-class Settings(Form):
-    method: Literal["recommended", "published"] = setting(
-        "recommended", "Method", "As published switches to the paper's models and adds its own scores.", "main"
-    )
-    models: Names = setting((), "Models to compare", "Leave empty to compare them all.", unset="All")
-    model: str | None = setting(None, "Model in use", "The recommended model, unless you choose another.", "results")
-    seed: int = setting(0, "Random seed", "The same seed always gives the same result.", ge=0, lt=2**31)
-
-    @property
-    def published(self) -> bool:
-        return self.method == "published"
+class RunSettings(Form):
+    @classmethod
+    def without_refit(cls) -> list[str]:
+        """Those that a finished result can take other values of."""
+        return cls.names_at("results")
 
     @classmethod
     def overlay(cls, saved: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
@@ -36,6 +30,25 @@ class Settings(Form):
                     f"The recipe's `{name}` was meant for another `{other}`. Set `{name}` too, or clear it."
                 )
         return {**saved, **changes}
+
+
+def seed_setting() -> Any:
+    return setting(0, "Random seed", "The same seed always gives the same result.", ge=0, lt=2**31)
+
+
+class Settings(RunSettings):
+    """Of an analysis that compares models."""
+
+    method: Literal["recommended", "published"] = setting(
+        "recommended", "Method", "As published switches to the paper's models and adds its own scores.", "main"
+    )
+    models: Names = setting((), "Models to compare", "Leave empty to compare them all.", unset="All")
+    model: str | None = setting(None, "Model in use", "The recommended model, unless you choose another.", "results")
+    seed: int = seed_setting()
+
+    @property
+    def published(self) -> bool:
+        return self.method == "published"
 
 
 def breast_height_setting(place: Place = "more") -> Any:

@@ -196,6 +196,7 @@ class BreedingResult(Result):
 
     def own_tables(self) -> dict[str, pd.DataFrame]:
         share, selection, comparison = self.settings.selected_share, self.selection, self.comparison
+        volume = self.volume_analysis.volume if self.volume_analysis else None
         tables = {
             "families": self._stacked(lambda analysis: self.families(analysis.genetics.trait.key)),
             "selected_trees": self.selected_trees,
@@ -212,6 +213,7 @@ class BreedingResult(Result):
             **(comparison.tables if comparison else {}),
             "regressions": self._stacked(lambda analysis: analysis.volume and analysis.volume.regressions),
             "published_scores": self._stacked(lambda analysis: analysis.volume and analysis.volume.published_scores),
+            "equation_table": volume.equation_table if volume else None,
             "side_by_side": self._stacked(
                 lambda analysis: analysis.fewer_heights and analysis.fewer_heights.side_by_side(share)
             ),

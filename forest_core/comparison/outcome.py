@@ -10,10 +10,10 @@ from forest_core.comparison.folds import Folds
 from forest_core.comparison.metrics import scores
 from forest_core.comparison.significance import TOO_FEW_UNITS, gap_intervals, wilcoxon_pairs
 from forest_core.errors import InputError
-from forest_core.models.contract import Fitted, HasCoefficients, Model
+from forest_core.models.contract import Fitted, Model
 
 NEARLY_AS_GOOD = 1.05  # times the best RMSE; a wide interval does not make a worse model as good
-TYPED_KEY = "current"  # the equation that the user has today
+CURRENT = "current"  # the key of the model that the user has today
 COEFFICIENT_COLUMNS = ["model", "stratum", "parameter", "estimate", "std_error"]
 
 
@@ -77,8 +77,15 @@ class Comparison:
 
     @cached_property
     def recommended(self) -> str:
+        if self.keeps_current:
+            return CURRENT
         tied_equations = (key for key in self.eligible if self.candidates[key].is_equation and self._ties(key))
         return next(tied_equations, self.best)
+
+    @property
+    def keeps_current(self) -> bool:
+        """A model that is approved and in use is not given up for one that only ties with it."""
+        return CURRENT in self.eligible and self._ties(CURRENT)
 
     def _ties(self, key: str) -> bool:
         return bool(self.scores.loc[key, "ties_with_best"])
@@ -119,9 +126,7 @@ class Comparison:
 
     @cached_property
     def coefficients(self) -> pd.DataFrame:
-        tables = [
-            fit.coefficients().assign(model=key) for key, fit in self.fitted.items() if isinstance(fit, HasCoefficients)
-        ]
+        tables = [fit.coefficients().assign(model=key) for key, fit in self.fitted.items()]
         table = pd.concat([table for table in tables if len(table)] or [pd.DataFrame()], ignore_index=True)
         return table.reindex(columns=[*COEFFICIENT_COLUMNS, *table.columns.difference(COEFFICIENT_COLUMNS)])
 
@@ -140,7 +145,24 @@ class Comparison:
 
     @property
     def verdict(self) -> str:
-        """Which model to use and why, in a sentence or two."""
+        """Which model to use and why. With the user's own among them, that is whether to keep it or refit."""
+        if CURRENT not in self.fitted or len(self.fitted) == 1:
+            return self._choice
+        own, score = self.labels[CURRENT], self.scores.loc[CURRENT]
+        bias = f"its bias on these data is {score['bias_percent']:+.1f}%"
+        if self.best == CURRENT:
+            return f"Keep it: no refit did better than {own}, and {bias}."
+        if self.keeps_current:
+            return (
+                f"Keep it: {own} ties with the best refit, {self.labels[self.best]}, which had "
+                f"{self._lead_over(CURRENT)} less error, and {bias}."
+            )
+        if CURRENT in self.negative:
+            return f"Refit: {own} gives negative sizes for small trees. {self._choice}"
+        return f"Refit: the best refit had {self._lead_over(CURRENT)} less error than {own}, and {bias}. {self._choice}"
+
+    @property
+    def _choice(self) -> str:
         label, units = self.labels, f"{self.folds.unit_count:,} held-out {self.folds.unit_name}"
         use = f"Use {label[self.recommended]}."
         if len(self.eligible) == 1:
@@ -203,11 +225,9 @@ class Comparison:
         notes += [f"{self.labels[key]} could not be fitted: {reason}." for key, reason in self.failures.items()]
         if negative := [self.labels[key] for key in self.ranked if key in self.negative]:
             notes.append(f"Not to be used, because they give negative sizes for small trees: {', '.join(negative)}.")
-        if TYPED_KEY in self.fitted:
-            notes.append(
-                f"{self.labels[TYPED_KEY]} was scored as typed. If it came from these data, its score flatters it."
-            )
-        caps = {one.label: getattr(one.model, "max_rows", len(self.rows)) for one in self.candidates.values()}
+        if CURRENT in self.fitted:
+            notes.append(f"{self.labels[CURRENT]} was scored as it is. If it came from these data, that flatters it.")
+        caps = {one.label: one.model.max_rows for one in self.candidates.values()}
         if sampled := [f"{label} ({cap:,})" for label, cap in caps.items() if cap < len(self.rows)]:
             notes.append(f"To stay quick, these learn from a random sample of the rows: {', '.join(sampled)}.")
         return notes

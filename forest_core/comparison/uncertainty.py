@@ -5,7 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+from scipy.special import ndtri, stdtrit
+
+from forest_core.models.stored import Floats, Labels, Stored
 
 CLASS_EDGES = [0.02, 0.05, 0.1, 0.2, 0.4, 0.6, 0.8]  # finer at the small end, where relative errors grow
 MIN_CLASS_ROWS = 50
@@ -13,11 +15,11 @@ MIN_STRATUM_ROWS = 10  # fewer say too little of a stratum's own range
 
 
 @dataclass(frozen=True, eq=False)
-class RatioIntervals:
+class RatioIntervals(Stored, kind="ratio_intervals"):
     """Quantiles of held-out observed / predicted, within classes of predicted size."""
 
-    sizes: np.ndarray  # the median of each class; between them the ratios change gradually
-    ratios: np.ndarray  # classes × (low, high)
+    sizes: Floats  # the median of each class; between them the ratios change gradually
+    ratios: Floats  # classes × (low, high)
 
     @classmethod
     def of(cls, observed: np.ndarray, predicted: np.ndarray, level: float = 0.9) -> "RatioIntervals":
@@ -59,33 +61,55 @@ def new_stratum_reach(logs: np.ndarray, terms: np.ndarray, strata: pd.Series, le
     within = squares / max(len(logs) - len(groups), 1)
     between = max(np.mean(np.square(means)) - within * np.mean([1 / len(rows) for rows in groups]), 1e-12)
     degrees = (len(groups) - 1) * ((between + within) / between) ** 2
-    t, z = stats.t.ppf((1 + level) / 2, degrees), stats.norm.ppf((1 + level) / 2)
+    t, z = stdtrit(degrees, (1 + level) / 2), ndtri((1 + level) / 2)
     return float(np.sqrt(max(t**2 * (between + within) - z**2 * within, 0)))
 
 
-def outside_of_stratum(fitted_on: pd.DataFrame, table: pd.DataFrame, columns: Sequence[str]) -> np.ndarray:
-    """Whether each row lies outside the spans of its own stratum, if that has enough rows to show them."""
-    by_stratum = fitted_on.groupby("stratum")[list(columns)]
-    is_large = by_stratum.size() >= MIN_STRATUM_ROWS
-    low, high = (ends[is_large].reindex(table["stratum"]).to_numpy() for ends in (by_stratum.min(), by_stratum.max()))
-    values = table[list(columns)].to_numpy(float)
-    return ((values < low) | (values > high)).any(axis=1)
+@dataclass(frozen=True, eq=False)
+class StratumRanges(Stored, kind="stratum_ranges"):
+    """The spans of each stratum that has enough rows to show them."""
+
+    strata: Labels
+    columns: tuple[str, ...]
+    lowest: Floats  # strata × columns
+    highest: Floats
+
+    @classmethod
+    def of(cls, rows: pd.DataFrame, columns: Sequence[str]) -> "StratumRanges":
+        by_stratum = rows.groupby("stratum")[list(columns)]
+        is_large = by_stratum.size() >= MIN_STRATUM_ROWS
+        lowest, highest = by_stratum.min()[is_large], by_stratum.max()[is_large]
+        return cls(lowest.index, tuple(columns), lowest.to_numpy(float), highest.to_numpy(float))
+
+    def outside(self, table: pd.DataFrame) -> np.ndarray:
+        number = self.strata.get_indexer(table["stratum"])
+        is_known, outside = number >= 0, np.zeros(len(table), dtype=bool)
+        if is_known.any():
+            values, number = table.loc[is_known, list(self.columns)].to_numpy(float), number[is_known]
+            outside[is_known] = ((values < self.lowest[number]) | (values > self.highest[number])).any(axis=1)
+        return outside
 
 
 @dataclass(frozen=True, eq=False)
-class FittedRange:
+class FittedRange(Stored, kind="range"):
     """The spans of numbers and the labels that a model was fitted on."""
 
     spans: dict[str, tuple[float, float]]
-    labels: dict[str, pd.Index]
+    labels: dict[str, Labels]
 
     @classmethod
     def of(cls, rows: pd.DataFrame, columns: Sequence[str]) -> "FittedRange":
         numbers = rows[list(columns)].select_dtypes("number")
         return cls(
-            {name: (values.min(), values.max()) for name, values in numbers.items()},
+            {name: (float(values.min()), float(values.max())) for name, values in numbers.items()},
             {name: pd.Index(rows[name].unique()) for name in columns if name not in numbers},
         )
+
+    def across(self, rows: int = 5) -> pd.DataFrame:
+        """Made-up rows from the low ends to the high ones, with the first labels in turn."""
+        numbers = {name: np.linspace(low, high, rows) for name, (low, high) in self.spans.items()}
+        labels = {name: known[np.arange(rows) % len(known)] for name, known in self.labels.items()}
+        return pd.DataFrame(numbers | labels)
 
     def outside(self, table: pd.DataFrame) -> np.ndarray:
         marks = [(table[name] < low) | (table[name] > high) for name, (low, high) in self.spans.items()]

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import IO, Any, cast
 
+from forest_core.analysis.model_file import MODEL_FILE, model_bytes
 from forest_core.analysis.result import Result
 from forest_core.export.csv_files import write_csv
 from forest_core.export.recipe import recipe_bytes
@@ -28,8 +29,12 @@ class _Digesting:
         self._file.write(content)
 
 
-def table_files(result: Result, semicolons: bool) -> Writers:
-    return {f"{stem}.csv": partial(write_csv, table, semicolons) for stem, table in result.tables.items()}
+def result_files(analysis_key: str, result: Result, semicolons: bool) -> Writers:
+    """Every table, and the model in use."""
+    files: Writers = {f"{stem}.csv": partial(write_csv, table, semicolons) for stem, table in result.tables.items()}
+    if model := result.saved_model:
+        files[MODEL_FILE] = lambda file: file.write(model_bytes(analysis_key, model))
+    return files
 
 
 def write_run(analysis_key: str, result: Result, files: Writers, create: Callable[[str], IO[bytes]]) -> None:
@@ -46,5 +51,5 @@ def write_run(analysis_key: str, result: Result, files: Writers, create: Callabl
 def zip_bytes(analysis_key: str, result: Result, semicolons: bool = False) -> bytes:
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        write_run(analysis_key, result, table_files(result, semicolons), partial(archive.open, mode="w"))
+        write_run(analysis_key, result, result_files(analysis_key, result, semicolons), partial(archive.open, mode="w"))
     return content.getvalue()

@@ -7,7 +7,7 @@ import pandas as pd
 
 from forest_core.tables.names import readable
 
-KEY_COLUMNS = ("model", "other_model", "method", "parameter", "scheme", "trait")
+KEY_COLUMNS = ("model", "other_model", "method", "parameter", "scheme", "trait", "quantity")
 MIXED_COLUMNS = (
     "estimate",
     "std_error",

@@ -6,17 +6,29 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from forest_core import InputError, __version__
+from forest_core.analysis.attachments import Attachments
 from forest_core.analysis.catalog import CATALOG
 from forest_core.analysis.files import Seen
 from forest_core.analysis.result import Result
 from forest_core.analysis.second_file import PREFIX, own_answers
-from forest_core.findings import quoted
+from forest_core.analysis.wording import Text
+from forest_core.findings import quoted, refusal
+from forest_core.tables.answers import FileOptions
 from forest_core.tables.checked import CheckedTable
 from forest_core.tables.headers import words
 from forest_core.tables.schema import as_texts
 
 MAX_RECIPE_BYTES = 1_000_000
-ROLES_SINCE_VERSION_2 = ("stem", "count", "basal_area_factor", "measuring_height", "log_length", "clone", "age")
+ROLES_SINCE_VERSION_2 = (
+    "stem",
+    "count",
+    "basal_area_factor",
+    "measuring_height",
+    "log_length",
+    "clone",
+    "age",
+    "wood_density",
+)
 
 
 class Recipe(BaseModel):
@@ -36,6 +48,7 @@ class Recipe(BaseModel):
     apply_columns: dict[str, list[str]] = {}
     apply_headers: tuple[str, ...] | None = None
     apply_codes: tuple[str, ...] | None = None
+    attached: dict[str, list[str]] = {}  # the names of the models and lists of the run, under their flags
     seconds: dict[str, float] = {}
     files: dict[str, str] | None = None  # name -> SHA-256 of what was written beside it; None in version 1
 
@@ -51,11 +64,41 @@ class Recipe(BaseModel):
     def second(self) -> Seen:
         return Seen(self.apply_file_digest, self.apply_columns, self.apply_codes)
 
+    def require(self, attachments: Attachments) -> None:
+        """Without a model or a list that it was made with, a run would quietly give other figures."""
+        for flag, names in self.attached.items():
+            if flag not in attachments.names:
+                raise refusal(Text.recipe_needs_attachments, names=tuple(names), flag=f"--{flag}")
+
+    def of_the_second_file(self) -> "Recipe":
+        """What a recipe of volume or taper says of its tree list, as a recipe of the inventory."""
+        inventory = CATALOG["inventory"].load()
+        names = [*inventory.settings.model_fields, *inventory.answers]
+        own = {name: self.settings[PREFIX + name] for name in names if self.settings.get(PREFIX + name) is not None}
+        shared = {
+            name: self.settings[name]
+            for name in names
+            if name in self.settings and name not in FileOptions.model_fields
+        }
+        return Recipe(
+            format_version=2,
+            app_version=self.app_version,
+            analysis=inventory.key,
+            file_digest=self.apply_file_digest,
+            columns=self.apply_columns,
+            headers=self.apply_headers,
+            codes=self.apply_codes,
+            settings=shared | own,
+        )
+
     def remark_on(self, table: CheckedTable) -> str:
         """What a user must know if this is not the recipe's own file."""
         if self.file_digest in ("", table.digest):
             return ""
-        remark = "The recipe was made on another file, so the models are fitted again on this one."
+        is_a_fit = self.analysis != "inventory" and "using" not in self.attached
+        remark = (
+            f"The recipe was made on another file{', so the models are fitted again on this one' if is_a_fit else ''}."
+        )
         new = [header for header in table.headers if header not in (self.headers or table.headers)]
         return f"{remark} These columns are new: {quoted(new)}." if new else remark
 
@@ -74,6 +117,7 @@ def recipe_bytes(analysis_key: str, result: Result, digests: Mapping[str, str] |
         app_version=__version__,
         analysis=analysis_key,
         settings=settings,
+        attached=dict(result.attached),
         seconds=result.seconds,
         files=dict(digests or {}),
         **files,
@@ -99,9 +143,11 @@ def read_recipe(content: bytes, analysis_key: str) -> Recipe:
             ) from None
         cause = f": its entry “{problem['loc'][0]}” is missing or damaged" if problem["loc"] else ""
         raise InputError(f"This is not a usable recipe{cause}. Choose the run.json of an earlier run.") from None
-    if recipe.analysis != analysis_key:
+    is_of_a_tree_list = analysis_key == "inventory" and recipe.analysis in ("volume", "taper") and recipe.apply_columns
+    if recipe.analysis != analysis_key and not is_of_a_tree_list:
         raise InputError(f"This recipe is for the analysis “{recipe.analysis[:40]}”, not for “{analysis_key}”.")
-    return _from_version_1(recipe) if recipe.format_version == 1 else recipe
+    recipe = _from_version_1(recipe) if recipe.format_version == 1 else recipe
+    return recipe.of_the_second_file() if is_of_a_tree_list else recipe
 
 
 def _from_version_1(recipe: Recipe) -> Recipe:

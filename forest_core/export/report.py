@@ -1,7 +1,7 @@
 """One HTML file that opens offline, with the page's answer and tabs, every other table, the method and settings."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -19,10 +19,11 @@ from forest_core.export.csv_files import with_decimal_commas_in_formulas
 from forest_core.export.display import for_reading
 from forest_core.figures.chart import Chart, plotting_script
 from forest_core.forms import Form
+from forest_core.inventory.settings import OF_THE_TREE_LIST
 from forest_core.tables.names import readable
 from forest_core.threads import no_progress
-from forest_core.views import applied_tabs_of, tabs_of
 from forest_core.views import blocks as block
+from forest_core.views import tabs_of
 from forest_core.views.blocks import Block
 
 MAX_TABLE_ROWS = 200
@@ -44,7 +45,8 @@ def report_html(
         version=__version__,
         chapters=chapters,
         other_tables=[writer.table(stem, table) for stem, table in result.tables.items() if stem not in writer.stems],
-        settings=_titled(result.settings, result.labels, result.in_use),
+        settings=_titled(result.settings, result.labels, result.in_use, _without_effect(analysis_key, result)),
+        attached=[name for names in result.attached.values() for name in names],
         answers=[_titled(one.data.answers, {}, None) for one, _ in chapters],
         file_names=file_names,
         in_words=lambda text: re.sub(r"`(\w+)`", lambda name: f"“{readable(name[1])}”", text),
@@ -59,7 +61,17 @@ def report_charts(analysis_key: str, result: Result) -> list[Chart]:
     return writer.charts
 
 
-def _titled(form: Form, labels: Mapping[str, str], in_use: Mapping[str, str] | None) -> dict[str, object]:
+def _without_effect(analysis_key: str, result: Result) -> set[str]:
+    """The settings of a fit where nothing was fitted, and those of an inventory where none was taken."""
+    analysis = CATALOG[analysis_key].load()
+    if analysis.without_a_fit and not result.ANALYSIS_KEY:
+        return set(analysis.settings.model_fields) - set(analysis.without_a_fit.settings)
+    return set(OF_THE_TREE_LIST) if analysis.application and not (analysis.without_a_fit or result.applied) else set()
+
+
+def _titled(
+    form: Form, labels: Mapping[str, str], in_use: Mapping[str, str] | None, left_out: Collection[str] = ()
+) -> dict[str, object]:
     """With `in_use` every setting, and without it only those that were given."""
     fields, values = type(form).model_fields, form.model_dump()
     names = [name for name, field in fields.items() if in_use is not None or getattr(form, name) != field.default]
@@ -67,6 +79,7 @@ def _titled(form: Form, labels: Mapping[str, str], in_use: Mapping[str, str] | N
     return {
         str(fields[name].title): unset.get(name) or _in_words(values[name], {**labels, **form.choices_of(name)})
         for name in names
+        if name not in left_out
     }
 
 
@@ -81,7 +94,9 @@ def _in_words(value: Any, labels: Mapping[str, str]) -> str:
         case tuple():
             return "; ".join(_in_words(item, labels) for item in value)
         case dict():
-            return ", ".join(f"{readable(name)}: {_in_words(item, {})}" for name, item in value.items())
+            return ", ".join(
+                f"{readable(name)}: {_in_words(item, {})}" for name, item in value.items() if item not in (None, ())
+            )
     return labels.get(value, str(value))
 
 
@@ -97,7 +112,7 @@ class _Writer:
         result = self._result
         chapters = [(result, tabs_of(analysis_key, result))]
         if result.applied:
-            chapters.append((result.applied, applied_tabs_of(analysis_key, result)))
+            chapters.append((result.applied, tabs_of(analysis_key, result.applied)))
         return [(one, {title: list(self.parts(tab)) for title, tab in tabs.items()}) for one, tabs in chapters]
 
     def parts(self, blocks: Iterable[Block]) -> Iterator[Part]:

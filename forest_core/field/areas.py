@@ -48,6 +48,12 @@ def with_area_shares(table: CheckedTable) -> CheckedTable:
     return table.warn(Text.unknown_area, table.rows["share_ha"].isna())
 
 
+def area_level(table: CheckedTable) -> str:
+    """Whose area `with_area_shares` took it for."""
+    found = {finding.wording for finding in table.findings}
+    return next((level for level, wording in READ_AS.items() if wording in found), "")
+
+
 def plot_weights(plots: pd.DataFrame) -> pd.Series:
     """Plots count by their size, if that is known for them all."""
     sizes = plots.get("plot_area_m2")

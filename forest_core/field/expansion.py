@@ -31,6 +31,9 @@ def with_expansion(table: CheckedTable, is_live: pd.Series, is_needed: bool) -> 
     borrowed = _from_like_size(per_tree, rows["dbh_cm"], rows["visit"])
     table = table.warn(Text.expansion_borrowed, is_live & per_tree.isna() & borrowed.notna())
     per_tree = borrowed
+    if (given_m2_ha := _given_prism_factor_m2_ha(table)) and (is_unknown := is_live & per_tree.isna()).any():
+        table = table.note(Text.prism_factor_given, is_unknown)
+        per_tree = per_tree.fillna(given_m2_ha / cross_section_m2(rows["dbh_cm"]))
     if (area_m2 := table.answers.plot_area_m2) and (is_unknown := is_live & per_tree.isna()).any():
         if per_tree.notna().any():
             table = table.note(Text.plot_area_given, is_unknown, area_m2=area_m2)
@@ -40,6 +43,13 @@ def with_expansion(table: CheckedTable, is_live: pd.Series, is_needed: bool) -> 
         table = table.ask(Text.no_plot_area, "plot_area_m2", where=is_live & per_tree.isna())
     table = table.assign(expansion_trees_ha=per_tree * rows["count"])
     return _check_basal_area(table, is_live)
+
+
+def _given_prism_factor_m2_ha(table: CheckedTable) -> float | None:
+    metric, imperial = table.answers.baf_m2_ha, table.answers.baf_ft2_acre
+    if metric and imperial:
+        raise table.refusal(Text.two_prism_factors)
+    return imperial * BASAL_AREA.units["per_acre"] if imperial else metric
 
 
 def _with_counts(table: CheckedTable, is_live: pd.Series) -> CheckedTable:

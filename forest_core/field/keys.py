@@ -34,6 +34,14 @@ def group_numbers(rows: pd.DataFrame, columns: Sequence[str]) -> np.ndarray:
     return rows.groupby(list(columns), dropna=False).ngroup().to_numpy()
 
 
+def distinct_rows(rows: pd.DataFrame, columns: Sequence[str]) -> tuple[pd.DataFrame, np.ndarray]:
+    """The different rows, and each row's place among them. Rounded measurements repeat a great deal."""
+    position = group_numbers(rows, columns)
+    representative = np.empty(position.max(initial=-1) + 1, dtype=int)
+    representative[position] = np.arange(len(rows))
+    return rows[list(columns)].iloc[representative].reset_index(drop=True), position
+
+
 def with_keys(table: CheckedTable) -> CheckedTable:
     """Adds `stand_number`, `plot_number` and, for trees and sections, `tree_number`. The stems of a tree share one."""
     table = table.assign(plot_number=group_numbers(table.rows, _labels(table, "plot")))

@@ -24,14 +24,17 @@ def dbh_class(dbh_cm: "pd.Series | np.ndarray", width_cm: float) -> np.ndarray:
     return (np.round(np.asarray(dbh_cm), DECIMALS) // width_cm).astype(int)
 
 
-def dominant_heights_m(trees: pd.DataFrame, plot: str) -> pd.Series:
-    """For each `plot`, the mean height of its 100 thickest trees per hectare, and at least of its thickest one."""
-    trees = trees[[plot, "height_m", "count", "expansion_trees_ha"]].iloc[
-        np.argsort(-trees["dbh_cm"].to_numpy(), stable=True)
-    ]
+def dominance(trees: pd.DataFrame, plot: str) -> pd.Series:
+    """How many of its `plot`'s 100 thickest trees per hectare each row stands for. The thickest always counts."""
+    trees = trees[[plot, "count", "expansion_trees_ha"]].iloc[np.argsort(-trees["dbh_cm"].to_numpy(), stable=True)]
     per_tree_ha = trees["expansion_trees_ha"] / trees["count"]
     thicker_ha = trees.groupby(plot)["expansion_trees_ha"].cumsum() - trees["expansion_trees_ha"]
     room = np.floor((DOMINANTS_PER_HA - thicker_ha) / per_tree_ha + 0.5)
     dominants = room.mask((thicker_ha == 0) & (room < 1), 1).clip(0, trees["count"])
-    weight = (dominants * per_tree_ha).where(trees["height_m"].notna())
-    return (weight * trees["height_m"]).groupby(trees[plot]).sum() / weight.groupby(trees[plot]).sum()
+    return (dominants * per_tree_ha).fillna(0).sort_index()
+
+
+def dominant_heights_m(heights_m: pd.Series, weights: pd.Series, plot: pd.Series) -> pd.Series:
+    """For each plot, the mean of the known heights weighted by `dominance`; NaN where no dominant has one."""
+    weights = weights.where(heights_m.notna())
+    return (weights * heights_m).groupby(plot).sum() / weights.groupby(plot).sum()

@@ -1,15 +1,14 @@
 """A list of standing trees. A tree that is lost or misread moves the total, so many of these checks refuse."""
 
-import pandas as pd
-
 from forest_core.field.expansion import with_expansion
 from forest_core.field.keys import with_keys
 from forest_core.field.repeats import COPIES, report_repeated_trees, settle_copies
-from forest_core.field.sheets.standards import FIA_STANDING, FORESTGEO_TABLES
+from forest_core.field.sheets.standards import FIA_STANDING, FIA_TO_TOTAL, FORESTGEO_TABLES
 from forest_core.field.slips import check_sizes
 from forest_core.field.status import ALIVE, DEAD, REMOVED, with_states
 from forest_core.field.visits import is_earlier_visit, with_ages, with_visits
 from forest_core.field.wording import Text
+from forest_core.findings import Choice
 from forest_core.tables import roles
 from forest_core.tables.checked import CheckedTable
 from forest_core.tables.proportions import SLENDERNESS
@@ -19,7 +18,20 @@ from forest_core.tables.wording import Text as CellText
 MAX_LOST_SHARE, MAX_LOST_ANYWAY = 0.05, 3
 SMALL_PLOT_SHARE = 0.1  # of the usual number of rows in a plot
 NEARLY_ALL = 0.9
-NO_LOSS = (*COPIES, Text.earlier_visit.name, CellText.summary_row.name, CellText.repeated_headers.name)
+FULL_VISIT_ROWS = 10  # among fewer, chance alone can halve the count of a prism point
+NO_LOSS = (
+    *COPIES,
+    *(
+        one.name
+        for one in (
+            Text.earlier_visit,
+            Text.partial_visit,
+            Text.fia_not_sampled,
+            CellText.summary_row,
+            CellText.repeated_headers,
+        )
+    ),
+)
 
 PLOT_SIZE_FIELDS = (
     Field(roles.COUNT, blank_allowed=True, watched=True),
@@ -31,24 +43,31 @@ PLOT_ANSWERS = ("plot_numbers", "plot_area_m2", "expansion_of", "dead_codes", "r
 
 
 def tree_list_schema(is_to_grow: bool) -> Schema:
-    """A list to grow needs its plots, and knows species. In one to total, a species is a stratum of the models."""
+    """A list to grow needs its plots, and knows species. In one to total, a species is first of all a stratum."""
     if is_to_grow:
         kinds: tuple[Field, ...] = (Field(roles.STRATUM), Field(roles.SPECIES, blank_allowed=True, watched=True))
         own_fields: tuple[Field, ...] = ()
         own_answers: tuple[str, ...] = ()
     else:
-        kinds = (Field(roles.STRATUM, blank_allowed=True, combined=roles.STRATUM_PARTS),)
+        kinds = (
+            Field(roles.STRATUM, blank_allowed=True, combined=roles.STRATUM_PARTS),
+            Field(roles.SPECIES, blank_allowed=True, last_resort=True),
+        )
         own_fields = (
             Field(roles.HEIGHT, blank_allowed=True, zero_is_blank=True, forgiving=True, in_sets=True),
             Field(roles.AREA, blank_allowed=True, forgiving=True),
             Field(roles.PLANTING_DATE, blank_allowed=True, forgiving=True),
+            Field(roles.WOOD_DENSITY, blank_allowed=True, zero_is_blank=True, forgiving=True),
         )
-        own_answers = ("area_of", "broken_codes", "dominant_codes")
+        own_answers = (
+            *("baf_m2_ha", "baf_ft2_acre", "area_of", "broken_codes", "dominant_codes"),
+            *("header_ages", "measurements", "partial_censuses", "missing_trees"),
+        )
     return Schema(
         fields=(
             Field(roles.SITE, watched=True),
             Field(roles.STAND),
-            Field(roles.PLOT, required=is_to_grow),
+            Field(roles.PLOT, required=is_to_grow, blank_allowed=not is_to_grow),  # a stand may have none
             *kinds,
             Field(roles.TREE, blank_allowed=True),
             Field(roles.STEM, blank_allowed=True),
@@ -65,7 +84,7 @@ def tree_list_schema(is_to_grow: bool) -> Schema:
         ),
         proportions=(SLENDERNESS,),
         dbh_columns=("stems", "readings", "dates"),
-        standards=(FIA_STANDING, *FORESTGEO_TABLES),
+        standards=(FIA_STANDING if is_to_grow else FIA_TO_TOTAL, *FORESTGEO_TABLES),
         own_answers=(*PLOT_ANSWERS, *own_answers),
     )
 
@@ -73,14 +92,16 @@ def tree_list_schema(is_to_grow: bool) -> Schema:
 def check_tree_list(table: CheckedTable, is_to_grow: bool) -> CheckedTable:
     """Adds the keys, `is_live` and `expansion_trees_ha`. Gaps and dead trees stay: an empty plot is still a plot.
 
-    A list to grow keeps each plot's last visit, and one to total may have only one.
+    A list to grow keeps each plot's last visit, and one to total keeps them all.
     """
     table = with_states(settle_copies(with_keys(table)))
-    table = with_visits(with_ages(table))
-    is_earlier = _is_earlier_visit(table)
-    if is_earlier.any() and not is_to_grow:
-        raise table.refusal(Text.several_visits, is_earlier)
-    table = check_sizes(table.exclude(is_earlier, Text.earlier_visit).assign(visit=lambda rows: rows["series"]))
+    table = _with_plot_visits(with_ages(table))
+    if is_to_grow:
+        table = table.exclude(is_earlier_visit(table.rows), Text.earlier_visit)
+        table = table.assign(visit=table.rows["series"])
+    else:
+        table = _without_partial_visits(table)
+    table = check_sizes(table)
 
     rows = table.rows
     is_gone = rows["state"].isin([DEAD, REMOVED])
@@ -90,7 +111,8 @@ def check_tree_list(table: CheckedTable, is_to_grow: bool) -> CheckedTable:
     if not is_to_grow:
         table = table.note(Text.dead_trees, is_gone, trees=is_gone.sum())
         report = table.warn if table.has("status") else table.note
-        table = report(Text.gaps, rows["dbh_cm"].isna() & ~is_gone)
+        is_blank, is_alone = rows["dbh_cm"].isna() & ~is_gone, ~rows["visit"].duplicated(keep=False)
+        table = report(Text.gaps, is_blank & ~is_alone).note(Text.empty_plots, is_blank & is_alone)
     table = _account_for_losses(table)
     table = _check_labels(table) if table.has("plot") else table
     table = with_expansion(table, is_live, is_needed=is_to_grow)
@@ -99,23 +121,50 @@ def check_tree_list(table: CheckedTable, is_to_grow: bool) -> CheckedTable:
     return table
 
 
-def _is_earlier_visit(table: CheckedTable) -> pd.Series:
+def _with_plot_visits(table: CheckedTable) -> CheckedTable:
     """The trees of one plot can differ in age, but one tree cannot."""
+    table = with_visits(table)
     rows = table.rows
     has_only_ages = table.has("age") and not table.has("date") and "set" not in rows
+    first_visit = rows.groupby("series")["visit"].transform("min")
+    if (rows["visit"] == first_visit).all() or "set" in rows:
+        return table
+    if table.answers.measurements == "one" and has_only_ages:
+        return table.assign(visit=first_visit)
     if has_only_ages and (table.has("tree") or not table.has("plot")):
         is_remeasured = rows.groupby("tree_number")["visit"].transform("nunique") > 1
-        return is_earlier_visit(rows) & is_remeasured.groupby(rows["plot_number"]).transform("any")
-    return is_earlier_visit(rows)
+        return table.assign(
+            visit=rows["visit"].where(is_remeasured.groupby(rows["series"]).transform("any"), first_visit)
+        )
+    if has_only_ages and table.answers.measurements is None and "measurements" in table.schema.answers:
+        choices = Choice.each("measurements", ["by_time", "by_order", "one"])
+        return table.ask(Text.ages_in_one_plot, "measurements", choices, rows["visit"] > first_visit)
+    return table
+
+
+def _without_partial_visits(table: CheckedTable) -> CheckedTable:
+    """One mistyped date would pass for a plot's latest measurement, with one tree standing."""
+    rows = table.rows
+    if rows["visit"].nunique() == rows["series"].nunique() or table.answers.partial_censuses == "keep":
+        return table
+    sizes = rows.groupby("visit")["row"].transform("size")
+    largest = sizes.groupby(rows["series"]).transform("max")
+    has_trees = rows["dbh_cm"].notna().groupby(rows["visit"]).transform("any")
+    is_partial = has_trees & (largest >= FULL_VISIT_ROWS) & (2 * sizes < largest)
+    if table.answers.partial_censuses == "skip":
+        return table.exclude(is_partial, Text.partial_visit)
+    return table.ask(
+        Text.small_visit, "partial_censuses", Choice.each("partial_censuses", ["skip", "keep"]), is_partial
+    )
 
 
 def _check_labels(table: CheckedTable) -> CheckedTable:
     rows = table.rows
-    is_repeated = rows.duplicated(list(rows.filter(["tree_number", "stem"])), keep=False)
+    is_repeated = rows.duplicated(list(rows.filter(["tree_number", "stem", "visit"])), keep=False)
     if is_repeated.mean() > NEARLY_ALL and table.answers.repeated_rows != "keep":
         raise table.refusal(Text.labels_repeat)
-    sizes = rows.groupby("plot_number")["row"].transform("size")
-    usual_size = sizes[~rows["plot_number"].duplicated()].median()
+    sizes = rows.groupby("visit")["row"].transform("size")
+    usual_size = sizes[~rows["visit"].duplicated()].median()
     table = table.warn(Text.small_plots, rows["is_live"] & (sizes < SMALL_PLOT_SHARE * usual_size))
     return report_repeated_trees(table) if is_repeated.any() else table
 

@@ -25,9 +25,24 @@ class Text(Wording):
     heights_from_headers = "The height of each section was read from its header."
     ages_in_headers = "The numbers in {headers} look like ages. Are they months or years?"
 
+    # A list of plots or stands
+    list_joined = "The columns of the list of plots or stands were joined to the trees by {headers}."
+    only_in_the_list = "Only in that list, with no tree: {count:,}. They are numbered here as rows from {first} on."
+    no_shared_labels = (
+        "The list of plots or stands shares no column of plots, stands or strata with the trees. Head it alike in "
+        "both files, such as “plot”."
+    )
+    listed_twice = "The list of plots or stands has the same {headers} more than once (its {rows}). Give each one row."
+    not_listed = "The {headers} of the trees in {rows} is not in the list of plots or stands. Add it, or correct it."
+    unclear_number_in_list = (
+        "In the list of plots or stands, column “{header}” does not show whether its mark is a decimal one. Write its "
+        "numbers with no mark between thousands, and with other than three decimals."
+    )
     # Standards
     standard_table = "This is a table of {standard}, and is read as their documentation describes it."
     fia_harvests = "Trees that died by cutting (AGENTCD 80) count as harvested, and not as deaths ({rows})."
+    fia_not_sampled = "Every tree of its plot was out of the sample at that visit (STATUSCD 0), so it was not measured."
+    fia_whole_plots = "Figures are per hectare of the whole plots, whatever share of each is forest."
     fia_forest_share = "Partly forested plots are scaled to their forest by CONDPROP_UNADJ ({rows})."
     fia_subplot_share = (
         "Some plots have trees on only part of their four subplots, so they count as partly forested and are scaled "
@@ -71,7 +86,6 @@ class Text(Wording):
     age_under_a_month = "The age from {planting_date} and {date} is under one month. Check which date is which."
     dates_from_plot = "Blank dates and intervals were taken from the rest of their plot ({rows})."
     no_interval = "Growth is counted per year, and no column gives the dates. How many years lie between measurements?"
-    several_visits = "The file has more than one measurement of the same plot ({rows}). Keep one of each plot."
     earlier_visit = "Its plot has a later measurement."
     no_remeasurement = "No plot was measured twice. If each row holds two diameters, choose a column for `dbh_end`."
     measured_once = "Its plot has only one full measurement."
@@ -80,6 +94,14 @@ class Text(Wording):
     few_trees_at_a_visit = (
         "An early or a last visit has under half as many trees as its plot had at others ({rows}). "
         "Were all trees measured?"
+    )
+    small_visit = (
+        "A visit has under half as many rows as its plot had at another ({rows}). If a date is mistyped, correct it. "
+        "If not, were all trees measured?"
+    )
+    partial_visit = "It is from a visit at which only some trees of its plot were measured."
+    ages_in_one_plot = (
+        "{age} differs within some plots ({rows}). Were they measured again, or do their trees differ in age?"
     )
     dead_at_start = "The tree was dead or gone at the start."
     found_alive_later = "The tree is coded as dead or gone, but was found alive later."
@@ -93,6 +115,8 @@ class Text(Wording):
 
     # Trees per hectare
     no_plot_area = "No column gives a plot area, an expansion factor or a prism factor for {rows}. How large is a plot?"
+    prism_factor_given = "The basal area factor that you gave was used for {rows}."
+    two_prism_factors = "Give only one of `baf_m2_ha` and `baf_ft2_acre`."
     plot_area_given = "The plot area of {area_m2:g} m² was used for {rows}."
     plot_area_differs = (
         "{plot_area} differs within one plot ({rows}). Correct it. If plot numbers restart, choose the stand or "
@@ -116,6 +140,7 @@ class Text(Wording):
     # Tree lists
     dead_trees = "Dead, missing and removed trees count as no volume: {trees:,}."
     gaps = "{dbh} is blank or zero in {rows}. These are gaps, with no volume. If a live tree stands there, fill it in."
+    empty_plots = "A plot with no tree counts as one with none ({rows})."
     no_plots = "No column is chosen for `plot`, so each stand, or else the whole file, counts as one plot."
     labels_repeat = (
         "Nearly every label of {tree} occurs twice or more in its plot. Keep one measurement of each plot, and check "

@@ -4,15 +4,15 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from forest_core.allometry.stems import Stems
 from forest_core.figures.chart import Chart, chart, line, plain
 from forest_core.figures.palette import GREY, faded, series_colour
-from forest_core.inventory.assortments import Assortments
-from forest_core.inventory.stems import Stems
+from forest_core.inventory.products.assortments import Assortments
 
 
-def products_by_dbh(assortments: Assortments) -> Chart:
-    volume = f"volume_m3{assortments.per_area}"
-    by_product = assortments.by_dbh_class.groupby("product")
+def products_by_dbh(assortments: Assortments, classes_cm: pd.Series) -> Chart:
+    volume = assortments.named("volume_m3")
+    by_product = assortments.by_class(classes_cm).groupby("product")
     bars = [
         go.Bar(
             x=by_product.get_group(product)["dbh_class_cm"],

@@ -22,8 +22,7 @@ HELD = {
 }
 
 
-def _group_line(result: IncrementResult, group: str, x: pd.Series, y: pd.Series) -> go.Scatter:
-    groups = result.groups
+def _group_line(groups: list[str], group: str, x: pd.Series, y: pd.Series) -> go.Scatter:
     colour = series_colour(groups.index(group)) if group in groups else GREY
     return line(x, y, colour, group if len(group) <= MAX_NAME_LENGTH else f"{group[:MAX_NAME_LENGTH]}…")
 
@@ -35,7 +34,7 @@ def curves_by_group(result: IncrementResult, against: str) -> Chart:
     return chart(
         f"Growth against {against}: {result.labels[result.model]}",
         f"One line for each species group, over the range of its own trees. {HELD[against]}",
-        [_group_line(result, group, curve[column], curve[RESPONSE]) for group, curve in shown],
+        [_group_line(result.data.groups.names, group, curve[column], curve[RESPONSE]) for group, curve in shown],
         x=column,
         y=GROWTH,
         yaxis={"rangemode": "tozero"},
@@ -121,14 +120,15 @@ def basal_area_by_year(projection: Projection, stand: str) -> Chart:
     )
 
 
-def years_to_target(result: IncrementResult, projection: Projection, stand: str) -> Chart:
+def years_to_target(projection: Projection, stand: str) -> Chart:
+    groups = projection.groups
     table = projection.target_years.dropna()
     return chart(
         f"Years to reach {projection.settings.target_dbh_cm:g} cm in {stand}",
         f"The median for each size class, if the tree lives. Classes that need over {MAX_YEARS_TO_TARGET} years, "
         "or are there already, are not drawn.",
         [
-            _group_line(result, group, classes["dbh_cm"], classes["years_to_target"]).update(mode="lines+markers")
+            _group_line(groups, group, classes["dbh_cm"], classes["years_to_target"]).update(mode="lines+markers")
             for group, classes in table.groupby("group")
         ],
         x="DBH now (cm)",
@@ -137,11 +137,10 @@ def years_to_target(result: IncrementResult, projection: Projection, stand: str)
     )
 
 
-def projection_charts(result: IncrementResult, projection: Projection) -> list[Chart]:
-    stand = "the tree list" if projection is result.applied else "these plots"
+def projection_charts(projection: Projection, stand: str) -> list[Chart]:
     return [
         distribution(projection, stand),
-        years_to_target(result, projection, stand),
+        years_to_target(projection, stand),
         basal_area_by_year(projection, stand),
         basal_area_by_plot(projection, stand),
     ]

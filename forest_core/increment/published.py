@@ -5,8 +5,8 @@ import pandas as pd
 from scipy import stats
 
 from forest_core.comparison.metrics import rmse, scores
+from forest_core.increment.models.group_learner import DATA_SETS, FittedGroup
 from forest_core.increment.models.linear import RESPONSE
-from forest_core.increment.models.per_group import DATA_SETS, FittedGroup
 
 TRAINING, VALIDATION, TOTAL, FINAL = "Training", "Validation", "Total", "Final model"
 

@@ -5,16 +5,21 @@ from functools import cached_property
 
 import pandas as pd
 
-from forest_core.analysis.result import APPLIED, ComparedResult, Headline
+from forest_core.analysis.result import ComparedResult, Headline
+from forest_core.analysis.saved import Origin, own_inputs_of
+from forest_core.analysis.second_file import in_spelling_of, input_sources
+from forest_core.comparison.outcome import CURRENT
+from forest_core.comparison.uncertainty import FittedRange
 from forest_core.field.keys import label_columns, with_carried
 from forest_core.increment.models.fuzzy_rules import FuzzySystem, rules_table
-from forest_core.increment.models.inputs import MIN_VISITS, OF_PLOT, AvailableInputs
+from forest_core.increment.models.group_learner import MAX_GROUP_ROWS, MIN_GROUP_TREES
+from forest_core.increment.models.inputs import MEASURED_COLUMNS, MIN_VISITS, OF_PLOT, AvailableInputs
 from forest_core.increment.models.linear import RESPONSE
-from forest_core.increment.models.per_group import MAX_GROUP_ROWS, MIN_GROUP_TREES, FittedPerGroup
 from forest_core.increment.models.survival import Survival
 from forest_core.increment.prepare import Census
 from forest_core.increment.projection.projector import Projector
 from forest_core.increment.projection.result import Projection
+from forest_core.increment.saved import IncrementModel
 from forest_core.increment.settings import IncrementSettings
 from forest_core.increment.summaries import group_scores, plot_summary, tree_summary
 from forest_core.increment.wording import FATES, SWEEPS, input_label
@@ -32,7 +37,8 @@ class IncrementResult(ComparedResult):
     available: AvailableInputs
     curves: pd.DataFrame
     survival: Survival | None
-    projector: Projector | None  # None where no tree is left standing
+    projectors: dict[str, Projector]  # by model, as they are asked for; other choices of one fit share them
+    current: IncrementModel | None
     sweeps: pd.DataFrame | None
     published_scores: pd.DataFrame | None
 
@@ -74,8 +80,8 @@ class IncrementResult(ComparedResult):
         ]:
             if names:
                 notes.append(f"Inputs left out {why}: {', '.join(map(input_label, names))}.")
-        learner = next((fit for fit in self.comparison.fitted.values() if isinstance(fit, FittedPerGroup)), None)
-        if learner and (small := [group for group in self.groups if group not in learner.own]):
+        learner = next((fit for fit in self.comparison.fitted.values() if fit.by_group), None)
+        if learner and (small := [group for group in self.groups if group not in learner.by_group]):
             notes.append(
                 f"Groups of under {MIN_GROUP_TREES} trees use the linear model in place of a network or ANFIS: "
                 f"{'; '.join(small)}."
@@ -97,9 +103,38 @@ class IncrementResult(ComparedResult):
         return super().main_table if self.applied or self.projector else "increments"
 
     def subject(self, stem: str) -> dict[str, object]:
-        if stem != APPLIED and not stem.startswith("own_"):
+        if not stem.startswith("own_"):
             return {}
         return {"model": self.model} | self.settings.model_dump(include={"projection_years", "target_dbh_cm"})
+
+    @cached_property
+    def saved_model(self) -> IncrementModel:
+        if self.current and self.model == CURRENT:
+            return self.current
+        own_inputs = own_inputs_of(self.data)
+        return IncrementModel(
+            origin=Origin.of(self.data, self.comparison, self.model),
+            known=FittedRange.of(self.survivors, [*MEASURED_COLUMNS, "species", *own_inputs]),
+            own_inputs=own_inputs,
+            growth=self.comparison.fitted[self.model],
+            survival=self.survival,
+            groups=self.data.groups,
+            species=pd.Index(self.data.rows["species"].drop_duplicates().sort_values()),
+            usual_inputs=self.survivors[list(own_inputs)].median(numeric_only=True).to_dict(),
+            min_dbh_cm=self.settings.min_dbh_cm,
+        )
+
+    @property
+    def projector(self) -> Projector | None:
+        """None where no tree is left standing."""
+        if len(self.data.standing) and self.model not in self.projectors:
+            model = self.saved_model
+            standing = self.data.standing
+            sources = input_sources(self.data, model.own_inputs) if model.own_inputs else {}
+            own = {name: standing[source] for name, source in sources.items()}
+            standing = standing.assign(species=in_spelling_of(model.species, standing["species"]), **own)
+            self.projectors[self.model] = Projector(self.data, standing, model)
+        return self.projectors.get(self.model)
 
     @cached_property
     def projection(self) -> Projection | None:
@@ -140,13 +175,13 @@ class IncrementResult(ComparedResult):
     def fuzzy_systems(self) -> dict[str, FuzzySystem]:
         """By group. As published, the system of data set A stands for its four."""
         fit = self.comparison.fitted.get("anfis")
-        own = fit.own if isinstance(fit, FittedPerGroup) else {}
-        return {group: FuzzySystem(own[group].members[0]) for group in self.groups if group in own}
+        own = fit.by_group if fit else {}
+        return {group: FuzzySystem(own[group].learners[0]) for group in self.groups if group in own}
 
     @cached_property
     def rules(self) -> pd.DataFrame | None:
         fit = self.comparison.fitted.get("anfis")
-        return rules_table(fit, self.survivors) if isinstance(fit, FittedPerGroup) else None
+        return rules_table(fit, self.survivors) if fit else None
 
     def own_tables(self) -> dict[str, pd.DataFrame]:
         projected = self.projection.own_tables() if self.projection else {}

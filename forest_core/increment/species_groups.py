@@ -9,6 +9,7 @@ from forest_core.errors import InputError
 from forest_core.field.keys import label_columns
 from forest_core.increment.settings import IncrementSettings
 from forest_core.increment.wording import Text
+from forest_core.models.stored import Stored
 from forest_core.tables.checked import CheckedTable
 
 OTHER, ALL_TREES, UNKNOWN = "other", "all trees", "unknown"
@@ -19,7 +20,7 @@ MAX_CHOICES = 300
 
 
 @dataclass(frozen=True, eq=False)
-class SpeciesGroups:
+class SpeciesGroups(Stored, kind="species_groups"):
     group_of: dict[str, str]
     rest: str  # the group of every other species
 
@@ -39,6 +40,10 @@ class SpeciesGroups:
         if len(set(group_of.values())) > MAX_GROUPS:
             raise InputError(f"At most {MAX_GROUPS} groups can have a model. Name fewer in `species_groups`.")
         return cls(group_of, OTHER if group_of else ALL_TREES)
+
+    @property
+    def names(self) -> list[str]:
+        return list(dict.fromkeys([*self.group_of.values(), self.rest]))
 
     def assign(self, trees: pd.DataFrame) -> pd.DataFrame:
         return trees.assign(group=renamed(trees["species"], lambda name: self.group_of.get(name, self.rest)))

@@ -1,13 +1,15 @@
 """Tables that describe the trees, the plots and each group's models."""
 
+from typing import cast
+
 import numpy as np
 import pandas as pd
 
 from forest_core.comparison.metrics import scores
 from forest_core.comparison.outcome import Comparison
+from forest_core.increment.models.group_learner import FittedGroup
 from forest_core.increment.models.inputs import MEASURED_COLUMNS, OF_PLOT
 from forest_core.increment.models.linear import RESPONSE
-from forest_core.increment.models.per_group import FittedPerGroup
 from forest_core.increment.wording import input_label
 
 STATISTICS = {"min": "Minimum", "mean": "Mean", "max": "Maximum", "std": "Standard deviation"}
@@ -44,8 +46,8 @@ def group_scores(comparison: Comparison) -> pd.DataFrame:
     for group, positions in comparison.rows.groupby("group").indices.items():
         for key in comparison.ranked:
             score = scores(comparison.observed[positions], comparison.held_out[key].to_numpy()[positions])
-            fit = comparison.fitted[key]
-            names = fit.own[group].inputs.names if isinstance(fit, FittedPerGroup) and group in fit.own else ()
+            own = comparison.fitted[key].by_group.get(group)
+            names = cast(FittedGroup, own).inputs.names if own else ()
             inputs = ", ".join(map(input_label, names))
             lines.append((group, key, len(positions), score["rmse"], score["bias"], score["r2"], inputs))
     table = pd.DataFrame(lines, columns=["group", "model", "trees", "rmse_cm_year", "bias_cm_year", "r2", "inputs"])

@@ -1,4 +1,6 @@
-"""From trees to plots, and from plots to the strata in which they were drawn."""
+"""From trees to plots: one row for each visit."""
+
+from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
@@ -6,56 +8,73 @@ import pandas as pd
 from forest_core.field.areas import stratum_labels
 from forest_core.field.geometry import cross_section_m2
 from forest_core.field.stand import dominant_heights_m, quadratic_mean_cm
-from forest_core.field.status import has_code
-from forest_core.tables.checked import CheckedTable
+from forest_core.inventory.measurements import measurement_labels
+from forest_core.inventory.prepare import TreeList
+from forest_core.inventory.quality import count_trees
+from forest_core.inventory.quantities import BASAL_AREA, STEMS, VOLUME_M3, Amount
+from forest_core.tables.dates import as_dates
 
 
-def summarise_plots(table: CheckedTable) -> pd.DataFrame:
-    """One row per `plot_number`, under names that the site classification knows. `area_ha` is its stratum's."""
-    rows = table.rows
-    first_rows = rows.drop_duplicates("plot_number").set_index("plot_number").sort_index()
-    live = rows[rows["is_live"]]
-    per_tree = live[["volume_m3", "height_m"]].assign(
-        trees=1.0, with_height=live["height_m"].notna(), basal_area_m2=cross_section_m2(live["dbh_cm"])
-    )
+def amounts_of_trees(table: TreeList, quantities: Mapping[str, Amount]) -> pd.DataFrame:
+    """What each live stem holds of every quantity, on the index of the table's rows."""
+    dbh_cm = table.rows["dbh_cm"][table.rows["is_live"]]
+    modelled = {name: np.nan_to_num(amount.of_trees) for name, amount in quantities.items()}
+    return pd.DataFrame({STEMS: 1.0, BASAL_AREA: cross_section_m2(dbh_cm), **modelled}, dbh_cm.index)
 
-    def sums_by_plot(values: pd.DataFrame, weight: pd.Series) -> pd.DataFrame:
-        return values.mul(weight, axis=0).groupby(live["plot_number"]).sum().reindex(first_rows.index, fill_value=0.0)
 
-    sums = sums_by_plot(per_tree, live["expansion_trees_ha"].fillna(live["count"]))
+def summarise_plots(table: TreeList, quantities: Mapping[str, Amount]) -> pd.DataFrame:
+    """Indexed by `visit`, under names that the site classification knows.
+
+    `stratum` is that of the sample, which with areas of stands is the stand, and `area_ha` is that stratum's.
+    """
+    rows, visits = table.rows, table.visits
+    live = rows.loc[rows["is_live"], ["visit", "height_m", "count", "expansion_trees_ha", "dominance"]]
+    visit = live["visit"].to_numpy()
+
+    def summed(values: "pd.Series | float", weights: pd.Series) -> pd.Series:
+        return pd.Series(np.bincount(visit, np.nan_to_num(values * weights), len(visits)), visits.index)
+
+    weights = live["expansion_trees_ha"].fillna(live["count"])
+    amounts = amounts_of_trees(table, quantities)
+    sums = pd.DataFrame({name: summed(values, weights) for name, values in amounts.items()})
     per_ha = sums if live["expansion_trees_ha"].notna().all() else sums * np.nan
-    in_plot = sums_by_plot(per_tree[["trees", "volume_m3"]], live["count"])
+    stems = summed(1.0, live["count"])
+
+    plots = _places_and_times(table, is_empty=stems == 0).assign(
+        trees=pd.to_numeric(stems, downcast="integer"),
+        **per_ha[[STEMS, BASAL_AREA]],
+        mean_diameter_cm=quadratic_mean_cm(sums[BASAL_AREA], sums[STEMS]),
+        mean_height_m=summed(live["height_m"], weights) / summed(live["height_m"].notna(), weights),
+        dominant_height_m=dominant_heights_m(live["height_m"], live["dominance"], live["visit"]),
+        **per_ha[list(quantities)],
+    )
+    if VOLUME_M3 in quantities:
+        plots["wood_in_plot_m3"] = summed(amounts[VOLUME_M3], live["count"])
+    if VOLUME_M3 in quantities and table.has("age"):
+        plots["mean_increment_m3_ha_year"] = 12 * plots[VOLUME_M3] / plots["age_months"]
+    return plots.join(count_trees(table)).join(visits.drop(columns="measurement"))
+
+
+def _places_and_times(table: TreeList, is_empty: pd.Series) -> pd.DataFrame:
+    rows, visits = table.rows, table.visits
+    first_rows = rows.drop_duplicates("visit").set_index("visit").sort_index()
+    own_stratum = stratum_labels(table, first_rows)
+    if (own_stratum[is_empty].str.strip(" /") == "").any():  # a clone or species says nothing of a plot with no tree
+        own_stratum = pd.Series("", own_stratum.index, dtype=str)
+    has_owners = "area_owner" in first_rows and (first_rows["area_owner"] != "").any()
 
     plots = first_rows.filter(["site", "stand"])
-    plots["stratum"] = _sampling_strata(table, first_rows)
+    plots["stratum"] = first_rows["area_owner"] if has_owners else own_stratum
     plots["plot"] = first_rows.get("plot", "1")
-    plots["plot_area_m2"] = rows.groupby("plot_number")["plot_area_m2"].max()
-    if table.has("area"):
-        plots["area_ha"] = first_rows["share_ha"].groupby(plots["stratum"]).transform("sum").round(9)
+    plots["plot_area_m2"] = rows.groupby("visit")["plot_area_m2"].max()
+    if "share_ha" in first_rows:
+        each_plot = first_rows.assign(stratum=plots["stratum"]).drop_duplicates("plot_number")
+        plots["area_ha"] = plots["stratum"].map(each_plot.groupby("stratum")["share_ha"].sum().round(9))
+    if table.has("date"):
+        plots["date"] = as_dates(rows.groupby("visit")["date_year"].max())
     if table.has("age"):
-        plots["age_months"] = rows.groupby("plot_number")["age_months"].mean()
-    return plots.assign(
-        trees=pd.to_numeric(in_plot["trees"], downcast="integer"),
-        density_trees_ha=per_ha["trees"],
-        basal_area_m2_ha=per_ha["basal_area_m2"],
-        mean_diameter_cm=quadratic_mean_cm(sums["basal_area_m2"], sums["trees"]),
-        mean_height_m=sums["height_m"] / sums["with_height"],
-        dominant_height_m=_dominant_heights_m(table),
-        volume_m3_ha=per_ha["volume_m3"],
-        wood_in_plot_m3=in_plot["volume_m3"],
-    )
-
-
-def _dominant_heights_m(table: CheckedTable) -> pd.Series:
-    """Of the trees coded as dominant, or else of the thickest with a whole top."""
-    rows = table.rows[["plot_number", "dbh_cm", "height_m", "count", "expansion_trees_ha"]]
-    is_live = table.rows["is_live"]
-    flagged_m = rows[is_live & has_code(table, "dominant_codes")].groupby("plot_number")["height_m"].mean()
-    return flagged_m.combine_first(dominant_heights_m(rows[is_live & ~has_code(table, "broken_codes")], "plot_number"))
-
-
-def _sampling_strata(table: CheckedTable, plots: pd.DataFrame) -> pd.Series:
-    """With areas of stands or strata, those are the strata of the sample."""
-    if table.has("area") and (plots["area_owner"] != "").any():
-        return plots["area_owner"]
-    return stratum_labels(table, plots)
+        plots["age_months"] = rows.groupby("visit")["age_months"].mean()
+    labels = measurement_labels(table, visits)
+    if len(labels) > 1:
+        plots["measurement"] = visits["measurement"].map(labels)
+    return plots.assign(own_stratum=own_stratum, measurement_number=visits["measurement"])

@@ -1,133 +1,127 @@
-"""Equations as records, and least squares to fit them."""
+"""One record for every equation, be it of volume, taper, height, site or yield."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Annotated, Any
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import least_squares
-from statsmodels.regression.linear_model import OLS
+from pydantic import BaseModel
 
 from forest_core.errors import FitError, InputError
+from forest_core.models.contract import POOLED, Fitted, Model
+from forest_core.models.stored import Floats, stored_as, unstored
 
-Terms = Callable[[pd.DataFrame], Sequence["pd.Series | np.ndarray | float"]]
-Curve = Callable[[pd.DataFrame, np.ndarray], np.ndarray]
+Rows = Any
+"""A table, or arrays under the names of its columns. The arrays need only broadcast."""
 
-
-def design_matrix(terms: Terms, table: pd.DataFrame) -> np.ndarray:
-    return np.column_stack([np.broadcast_to(np.asarray(term, dtype=float), len(table)) for term in terms(table)])
-
-
-def typed_estimates(name: str, parameters: Sequence[str], typed: Sequence[float]) -> np.ndarray:
-    if len(typed) != len(parameters):
-        raise InputError(
-            f"{name} has the coefficients {', '.join(parameters)}, but `current_coefficients` holds {len(typed)} "
-            "numbers. With decimal commas, put semicolons between them."
-        )
-    return np.array(typed, dtype=float)
+_FORMS: dict[tuple[str, str], "Equation"] = {}
 
 
-@dataclass(frozen=True, kw_only=True)
-class Equation:
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Equation(Model):
     key: str
     name: str
-    formula: str  # LaTeX; names differ between books, so it is always shown
+    formula: str  # names differ between books, so it is always shown; LaTeX, in one or several lines
     response: str
+    inputs: tuple[str, ...]  # columns
     parameters: tuple[str, ...]
+    curve: Callable[..., np.ndarray]  # takes rows, the estimates, and the constants by name
+    solve: Callable[["Equation", pd.DataFrame], "FittedEquation"]  # see `least_squares.py`
+    expression: str = ""  # the right side as a table of equations has it, such as exp(b0+b1*ln(D))
+    constants: Mapping[str, float] = field(default_factory=dict)  # set by the user, and not fitted
 
-    def evaluate(self, table: pd.DataFrame, estimates: np.ndarray) -> np.ndarray:
-        raise NotImplementedError
+    def evaluate(self, rows: Rows, estimates: Any) -> np.ndarray:
+        with np.errstate(all="ignore"):
+            return np.asarray(self.curve(rows, estimates, **self.constants), dtype=float)
 
     def fit(self, table: pd.DataFrame, seed: int = 0) -> "FittedEquation":
-        raise NotImplementedError
+        if len(table) <= len(self.parameters):
+            raise FitError(f"{len(table)} rows are too few for {len(self.parameters)} coefficients")
+        return self.solve(self, table)
+
+    def under(self, **constants: float) -> "Equation":
+        return replace(self, constants={**self.constants, **constants})
 
     def given(self, estimates: Sequence[float]) -> "FittedEquation":
         """The equation with published or typed-in coefficients."""
-        return FittedEquation(
-            self, typed_estimates(self.name, self.parameters, estimates), np.full(len(estimates), np.nan)
-        )
+        if len(estimates) != len(self.parameters):
+            raise InputError(
+                f"{self.name} has the coefficients {', '.join(self.parameters)}, but `current_coefficients` holds "
+                f"{len(estimates)} numbers. With decimal commas, put semicolons between them."
+            )
+        return FittedEquation(self, np.array(estimates, dtype=float))
 
-    def _require_rows(self, table: pd.DataFrame) -> None:
-        if len(table) <= len(self.parameters):
-            raise FitError(f"{len(table)} rows are too few for {len(self.parameters)} coefficients")
+
+def catalogue(*equations: Equation) -> dict[str, Equation]:
+    """The equations by key. A model file names its equation by response and key, so neither may change."""
+    _FORMS.update({(equation.response, equation.key): equation for equation in equations})
+    return {equation.key: equation for equation in equations}
+
+
+class _Form(BaseModel):
+    """An equation as a model file names it. The formula is there for its readers."""
+
+    response: str
+    key: str
+    formula: str
+    constants: dict[str, float]
+
+    def equation(self) -> Equation:
+        known = _FORMS.get((self.response, self.key))
+        if not known or known.constants.keys() != self.constants.keys():
+            raise ValueError("it names no known equation")
+        return known.under(**self.constants)
+
+
+def _named(equation: Equation) -> dict[str, Any]:
+    return {name: getattr(equation, name) for name in _Form.model_fields}
 
 
 @dataclass(frozen=True, eq=False)
-class FittedEquation:
-    equation: Equation
-    estimates: np.ndarray
-    std_errors: np.ndarray
-    sigma: float = np.nan  # residual standard deviation, on the scale that was fitted
+class FittedEquation(Fitted, kind="equation"):
+    equation: Annotated[Equation, stored_as(_Form, _Form.equation, _named)]
+    estimates: Floats
     bias_correction: float = 1.0
+    sigma: float = unstored(np.nan)  # residual standard deviation, on the scale that was fitted
+    errors: Callable[[], Mapping[str, np.ndarray]] | None = unstored()  # `std_error` and the like, when asked for
 
-    def predict(self, table: pd.DataFrame) -> np.ndarray:
+    def __post_init__(self) -> None:
+        if self.estimates.shape != (len(self.equation.parameters),):
+            raise ValueError("it has the wrong number of coefficients")
+
+    def predict(self, table: Rows) -> np.ndarray:
         return self.bias_correction * self.equation.evaluate(table, self.estimates)
+
+    @property
+    def needs(self) -> tuple[str, ...]:
+        return self.equation.inputs
+
+    @property
+    def equations(self) -> dict[str, "FittedEquation"]:
+        return {POOLED: self}
+
+    @property
+    def named_estimates(self) -> dict[str, float]:
+        return dict(zip(self.equation.parameters, self.estimates, strict=True))
+
+    def expression(self, number_format: str = ".17g") -> str:
+        """The equation's expression with its numbers, and its bias correction in front."""
+        numbers = {
+            name: format(value, number_format)
+            for name, value in (self.named_estimates | dict(self.equation.constants)).items()
+        }
+        text = re.sub(r"\w+", lambda word: numbers.get(word[0], word[0]), self.equation.expression).replace("+-", "-")
+        return text if self.bias_correction == 1 else f"{self.bias_correction:{number_format}}*{text}"
 
     def coefficients(self) -> pd.DataFrame:
         return pd.DataFrame(
             {
-                "stratum": "",
+                "stratum": POOLED,
                 "parameter": self.equation.parameters,
                 "estimate": self.estimates,
-                "std_error": self.std_errors,
+                **(self.errors() if self.errors else {"std_error": np.nan}),
                 "bias_correction": self.bias_correction,
             }
         )
-
-
-@dataclass(frozen=True, kw_only=True)
-class LinearEquation(Equation):
-    """The response, or its logarithm, is a weighted sum of terms."""
-
-    terms: Terms
-    logarithmic: bool = False
-
-    def evaluate(self, table: pd.DataFrame, estimates: np.ndarray) -> np.ndarray:
-        linear = design_matrix(self.terms, table) @ estimates
-        return np.exp(linear) if self.logarithmic else linear
-
-    def fit(self, table: pd.DataFrame, seed: int = 0) -> FittedEquation:
-        self._require_rows(table)
-        design, observed = design_matrix(self.terms, table), table[self.response].to_numpy()
-        if not np.isfinite(design).all():
-            raise FitError("a term of the equation is infinite for some rows")
-        size = np.abs(design).max(axis=0).clip(min=1e-300)  # terms such as D²H dwarf the intercept
-        if np.linalg.matrix_rank(design / size, rtol=1e-12) < len(self.parameters):
-            raise FitError("the rows vary too little to tell its terms apart")
-        fit = OLS(np.log(observed) if self.logarithmic else observed, design / size, hasconst=True).fit()
-        correction = np.exp(fit.scale / 2) if self.logarithmic else 1.0
-        return FittedEquation(self, fit.params / size, fit.bse / size, np.sqrt(fit.scale), correction)
-
-
-@dataclass(frozen=True, kw_only=True)
-class NonlinearEquation(Equation):
-    curve: Curve
-    start: Callable[[pd.DataFrame], Sequence[float]]  # from the data, so that users are never asked
-
-    def evaluate(self, table: pd.DataFrame, estimates: np.ndarray) -> np.ndarray:
-        with np.errstate(all="ignore"):
-            return np.asarray(self.curve(table, estimates), dtype=float)
-
-    def fit(self, table: pd.DataFrame, seed: int = 0) -> FittedEquation:
-        self._require_rows(table)
-        observed = table[self.response].to_numpy()
-        start = np.array(self.start(table), dtype=float)
-        if not np.isfinite(self.evaluate(table, start)).all():
-            raise FitError("the equation is undefined for some rows")
-        solution = least_squares(lambda b: self.evaluate(table, b) - observed, start, x_scale="jac", ftol=1e-12)
-        if not solution.success:
-            raise FitError("least squares did not converge")
-        variance = 2 * solution.cost / (len(table) - len(start))
-        size = np.linalg.norm(solution.jac, axis=0).clip(min=1e-300)
-        std_errors = np.sqrt(variance * (np.linalg.pinv(solution.jac / size) ** 2).sum(axis=1)) / size
-        return FittedEquation(self, solution.x, std_errors, np.sqrt(variance))
-
-
-@dataclass(frozen=True)
-class Given:
-    """A model that is already fitted, such as the equation that the user has today."""
-
-    fitted: FittedEquation
-
-    def fit(self, table: pd.DataFrame, seed: int = 0) -> FittedEquation:
-        return self.fitted

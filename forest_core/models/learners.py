@@ -1,28 +1,26 @@
-"""Turns a trainer into a model of a table, on its own or as the corrector of an equation."""
+"""Turns a trainer into a model of a table."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from forest_core.models.contract import Fitted, Model, Trained, Trainer
-from forest_core.models.familiarity import Familiarity
+from forest_core.models.inputs import Inputs
 from forest_core.models.splits import sample_rows
+from forest_core.models.stored import Floats, Labels, NamedFloats, Stored
 
 MAX_CATEGORIES = 40  # per column; rarer ones share the code of an unseen category
 PREDICTION_ROWS = 50_000
-CORRECTION = "correction"
-MOST_CHANGE = 0.19  # of the equation's volume
 
 
 @dataclass(frozen=True, eq=False)
-class Encoding:
+class Encoding(Stored, kind="encoding"):
     """Standardised numbers, then one 0/1 column per category, as learnt from training rows."""
 
-    mean: pd.Series
-    spread: pd.Series
-    categories: dict[str, pd.Index]
+    mean: NamedFloats
+    spread: NamedFloats
+    categories: dict[str, Labels]
 
     @classmethod
     def of(cls, inputs: pd.DataFrame) -> "Encoding":
@@ -41,10 +39,10 @@ class Encoding:
 
 
 @dataclass(frozen=True)
-class Learner:
+class Learner(Model):
     trainer: Trainer
-    inputs: Callable[[pd.DataFrame], pd.DataFrame]  # numbers, and text for categories
-    response: str = CORRECTION
+    inputs: Inputs
+    response: str
     max_rows: int = 20_000  # beyond this it trains on a random sample, so that no cost grows with rows squared
     holds_range: bool = False  # an input beyond those of training counts as at their edge
 
@@ -61,13 +59,13 @@ class Learner:
 
 
 @dataclass(frozen=True, eq=False)
-class FittedLearner:
-    inputs: Callable[[pd.DataFrame], pd.DataFrame]
+class FittedLearner(Fitted, kind="learner"):
+    inputs: Inputs
     encoding: Encoding
     trained: Trained
     mean: float
     spread: float
-    limits: np.ndarray | None = None  # the lowest and highest of each encoded number
+    limits: Floats | None = None  # the lowest and highest of each encoded number
 
     def predict(self, table: pd.DataFrame) -> np.ndarray:
         standardised = np.empty(len(table))
@@ -80,48 +78,10 @@ class FittedLearner:
             standardised[part] = self.trained.predict(encoded)
         return self.mean + self.spread * standardised
 
-
-@dataclass(frozen=True)
-class Corrected:
-    """The learner predicts what the equation gets wrong, so it starts from forestry and not from nothing.
-
-    The correction is ln(observed / equation), or with `scale` the difference as a share of that column. It fades
-    for trees unlike those of their stratum, and a ratio changes the equation by `MOST_CHANGE` at most.
-    """
-
-    equation: Model
-    learner: Learner
-    response: str
-    scale: str | None = None
+    @property
+    def needs(self) -> tuple[str, ...]:
+        return self.inputs.columns
 
     @property
-    def max_rows(self) -> int:
-        return self.learner.max_rows
-
-    def fit(self, table: pd.DataFrame, seed: int = 0) -> "FittedCorrected":
-        equation, familiarity = self.equation.fit(table, seed), Familiarity.of(table)
-        table = table.iloc[sample_rows(len(table), self.max_rows, seed)]
-        observed, base = table[self.response].to_numpy(), equation.predict(table)
-        correction = (observed - base) / table[self.scale].to_numpy() if self.scale else np.log(observed / base)
-        learner = replace(self.learner, holds_range=True).fit(table.assign(**{CORRECTION: correction}), seed)
-        if self.scale:
-            return FittedCorrected(equation, learner, familiarity, self.scale)
-        bias_correction = np.exp(np.var(correction - learner.predict(table)) / 2)
-        return FittedCorrected(equation, learner, familiarity, None, bias_correction)
-
-
-@dataclass(frozen=True, eq=False)
-class FittedCorrected:
-    equation: Fitted
-    learner: FittedLearner
-    familiarity: Familiarity
-    scale: str | None
-    bias_correction: float = 1.0
-
-    def predict(self, table: pd.DataFrame) -> np.ndarray:
-        base, correction = self.equation.predict(table), self.learner.predict(table)
-        weight = self.familiarity.weights(table)
-        if self.scale:
-            return base + weight * correction * table[self.scale].to_numpy()
-        change = np.exp(correction) * self.bias_correction - 1
-        return base * (1 + weight * change.clip(-MOST_CHANGE, MOST_CHANGE))
+    def learners(self) -> tuple["FittedLearner", ...]:
+        return (self,)

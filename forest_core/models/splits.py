@@ -15,8 +15,8 @@ def validation_rows(units: np.ndarray, seed: int, parts: int = 5) -> np.ndarray:
     return split_units(units if several_units else np.arange(len(units)), parts, seed) == 0
 
 
-def sample_rows(count: int, at_most: int, seed: int) -> np.ndarray:
+def sample_rows(count: int, at_most: float, seed: int) -> np.ndarray:
     """Positions of all the rows, or of a random sample in their own order."""
     if count <= at_most:
         return np.arange(count)
-    return np.sort(np.random.default_rng(seed).choice(count, at_most, replace=False))
+    return np.sort(np.random.default_rng(seed).choice(count, int(at_most), replace=False))

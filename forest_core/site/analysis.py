@@ -11,6 +11,7 @@ from forest_core.site.curves.models import SiteCurve
 from forest_core.site.example import simulate_next_year, simulate_stands
 from forest_core.site.prepare import is_remeasured, prepare, prepare_second_file
 from forest_core.site.result import SiteResult
+from forest_core.site.saved import SITE_MODELS, against
 from forest_core.site.schema import APPLY_SCHEMA, SCHEMA
 from forest_core.site.settings import SiteSettings
 from forest_core.site.som.classification import map_units
@@ -42,14 +43,18 @@ def fit(table: CheckedTable, settings: SiteSettings, progress: Progress) -> Site
     )
 
 
-ANALYSIS = Analysis(
+APPLICATION = Application(
+    FileKind(APPLY_SCHEMA, simulate_next_year, MAX_ROWS_TO_APPLY), prepare_second_file, classify_again
+)
+ANALYSIS: Analysis[SiteSettings, SiteResult] = Analysis(
     key="site",
     file=FileKind(SCHEMA, simulate_stands),
     settings=SiteSettings,
     models=LABELS,
     prepare=prepare,
     fit=fit,
-    application=Application(
-        FileKind(APPLY_SCHEMA, simulate_next_year, MAX_ROWS_TO_APPLY), prepare_second_file, classify_again
-    ),
+    application=APPLICATION,
+    model_kind=SITE_MODELS,
+    without_a_fit=APPLICATION,
+    against=against,
 )

@@ -1,16 +1,15 @@
-"""A second file, classified with the curve, the limits and the maps of the first."""
+"""A file classified with the curve, the limits and the maps of an earlier one."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import pandas as pd
 
 from forest_core.analysis.result import Headline, Result
 from forest_core.analysis.second_file import with_fitted_inputs
-from forest_core.comparison.uncertainty import FittedRange
-from forest_core.field.height_age import AGE
 from forest_core.field.keys import label_columns
 from forest_core.site.classes import best_class_words, class_summary, mean_site_index, unplaced_notes
-from forest_core.site.result import SiteResult
+from forest_core.site.saved import SiteModel
 from forest_core.site.settings import SiteSettings
 from forest_core.site.units import one_row_per_unit, unit_level
 from forest_core.tables.checked import CheckedTable
@@ -42,7 +41,7 @@ class AppliedClasses(Result):
 
     @property
     def headlines(self) -> list[Headline]:
-        outside = "Their age, site index or a category lies outside what the first file held."
+        outside = "Their age, site index or a category lies outside what the model was fitted on."
         return [
             Headline(f"New {self.level}s classified", f"{len(self.classes):,}", "At their last measurement."),
             mean_site_index(self.classes, self.settings.index_age),
@@ -57,36 +56,37 @@ class AppliedClasses(Result):
         return {"applied_classes": self.classes, "applied_class_summary": class_summary(self.classes, self.level)}
 
 
-def classify_again(result: SiteResult, table: CheckedTable, progress: Progress) -> AppliedClasses:
+def classify_again(
+    table: CheckedTable, models: Sequence[SiteModel], settings: SiteSettings, progress: Progress
+) -> AppliedClasses:
     progress(0, "Classifying")
-    level = unit_level(table, result.level)
-    units = one_row_per_unit(with_fitted_inputs(table, result.data) if table.has("input") else table, level)
-    remarks, votes, categories = [], None, []
-    if result.mapped:
-        ensemble = result.mapped.ensemble
-        if absent := [readable(name) for name in ensemble.features.columns if name not in units]:
+    (model,) = models
+    level = unit_level(table, model.level)
+    units = one_row_per_unit(with_fitted_inputs(table, model.own_inputs) if table.has("input") else table, level)
+    remarks, votes, known = [], None, replace(model.known, labels={})
+    if model.ensemble:
+        if absent := [readable(name) for name in model.ensemble.features.columns if name not in units]:
             remarks.append(f"There are no map classes, because this file lacks {', '.join(absent)}.")
         else:
-            votes, categories = ensemble.classify(units), list(ensemble.features.categories)
-    classes = result.classified(units, votes).reset_index(drop=True)
+            votes, known = model.ensemble.classify(units), model.known
+    classes = model.classified(units, votes).reset_index(drop=True)
     if votes is not None:
         remarks += unplaced_notes(classes, level)
-    if level != result.level:
-        remarks.append(f"This file has no {result.level} column, so its {level}s were classified.")
-    seen = FittedRange.of(pd.concat([result.site_indices, result.classes]), [AGE, "site_index_m", *categories])
-    classes["extrapolated"] = seen.outside(classes) | seen.unseen(classes)
-    return AppliedClasses(
-        data=table, settings=result.settings, level=level, classes=_with_earlier(classes, result), remarks=remarks
-    )
+    if level != model.level:
+        remarks.append(f"This file has no {model.level} column, so its {level}s were classified.")
+    classes["extrapolated"] = known.outside(classes) | known.unseen(classes)
+    if model.earlier is not None:
+        classes = _with_earlier(classes, model.earlier, model.level)
+    return AppliedClasses(data=table, settings=settings, models=(model,), level=level, classes=classes, remarks=remarks)
 
 
-def _with_earlier(classes: pd.DataFrame, result: SiteResult) -> pd.DataFrame:
+def _with_earlier(classes: pd.DataFrame, earlier: pd.DataFrame, level: str) -> pd.DataFrame:
     """Beside each unit the classes that it had in the first file, if the labels tell which one it was."""
-    labels = [name for name in label_columns(classes) if name in result.classes]
-    if ("stand" in classes) != ("stand" in result.classes):  # plot 1 of some stand need not be this plot 1
+    labels = [name for name in label_columns(classes) if name in earlier]
+    if ("stand" in classes) != ("stand" in earlier):  # plot 1 of some stand need not be this plot 1
         return classes
-    if result.level not in labels or result.classes.duplicated(labels).any() or classes.duplicated(labels).any():
+    if level not in labels or earlier.duplicated(labels).any() or classes.duplicated(labels).any():
         return classes
-    earlier = result.classes.set_index(labels)[["guide_curve_class", "som_class"]].astype("Int64")
+    earlier = earlier.set_index(labels)[["guide_curve_class", "som_class"]].astype("Int64")
     joined = classes.join(earlier.add_prefix("earlier_"), on=labels)
     return joined if joined["earlier_guide_curve_class"].notna().any() else classes

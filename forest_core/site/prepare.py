@@ -45,8 +45,8 @@ def prepare(table: CheckedTable, settings: SiteSettings) -> CheckedTable:
     return table
 
 
-def prepare_second_file(table: CheckedTable, first: CheckedTable, settings: SiteSettings) -> CheckedTable:
-    level = unit_level(table, unit_level(first, settings.classify))
+def prepare_second_file(table: CheckedTable, settings: SiteSettings, first: CheckedTable | None) -> CheckedTable:
+    level = unit_level(table, unit_level(first, settings.classify) if first else settings.classify)
     return _check_measurements(table, level, settings, first)
 
 
@@ -62,8 +62,8 @@ def shows_growth(rows: pd.DataFrame) -> bool:
     young, old = rows[AGE].quantile([0.05, 0.95])
     if len(rows) < MIN_MEASUREMENTS or old < MIN_AGE_RATIO * young:
         return False
-    fit = SCHUMACHER.fit(rows)
-    return bool(fit.estimates[1] < -2 * fit.std_errors[1])
+    slope = SCHUMACHER.fit(rows).coefficients().iloc[1]
+    return bool(slope["estimate"] < -2 * slope["std_error"])
 
 
 def _check_measurements(

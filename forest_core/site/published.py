@@ -1,7 +1,5 @@
 """The paper's guide curve: Schumacher by stand, or by the next wider level, and then the mean of those fits."""
 
-from dataclasses import dataclass, field
-
 import numpy as np
 import pandas as pd
 
@@ -13,15 +11,11 @@ WHOLE_FILE = "whole file"
 MIN_AGES, MIN_SPAN_MONTHS = 3, 18
 
 
-@dataclass(frozen=True, eq=False)
-class MeanCurve(SiteCurve):
-    """Every unit is projected by the mean slope: its own rests on a few heights, and forecasts worse."""
+def fit_by_level(rows: pd.DataFrame, levels: list[str]) -> SiteCurve:
+    """Every unit is projected by the mean slope: its own rests on a few heights, and forecasts worse.
 
-    unit_fits: pd.DataFrame = field(kw_only=True)  # `level`, `b0`, `b1` and `r2` by `unit_number`
-
-
-def fit_by_level(rows: pd.DataFrame, levels: list[str]) -> MeanCurve:
-    """`levels` come narrowest first, and each has its `<level>_number` in the rows."""
+    `levels` come narrowest first, and each has its `<level>_number` in the rows.
+    """
     units = rows.drop_duplicates("unit_number", keep="last").set_index("unit_number")
     found = []
     for level in levels:
@@ -35,7 +29,7 @@ def fit_by_level(rows: pd.DataFrame, levels: list[str]) -> MeanCurve:
             raise FitError("height does not rise with age")
         found.append(pd.DataFrame(pooled.to_dict() | {"level": WHOLE_FILE}, index=units.index))
     unit_fits = pd.concat(found)[["level", "b0", "b1", "r2"]].sort_index()
-    return MeanCurve(SCHUMACHER.given(list(unit_fits[["b0", "b1"]].mean())), unit_fits=unit_fits)
+    return SiteCurve(SCHUMACHER.given(list(unit_fits[["b0", "b1"]].mean())), unit_fits=unit_fits)
 
 
 def _schumacher_by_group(rows: pd.DataFrame, group: np.ndarray) -> pd.DataFrame:

@@ -1,12 +1,14 @@
 """The outcome of a site classification."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from forest_core.analysis.result import Headline, Result
+from forest_core.analysis.saved import Origin, own_inputs_of
+from forest_core.comparison.uncertainty import FittedRange
 from forest_core.errors import InputError
 from forest_core.field.height_age import AGE, HEIGHT
 from forest_core.site import classes
@@ -16,7 +18,7 @@ from forest_core.site.curves.comparison import LABELS, PAPERS_CURVE
 from forest_core.site.curves.models import SiteCurve
 from forest_core.site.curves.recommendation import CurveComparison
 from forest_core.site.prepare import MIN_AGE_RATIO
-from forest_core.site.published import MeanCurve
+from forest_core.site.saved import SiteModel
 from forest_core.site.settings import SiteSettings
 from forest_core.site.som.agreement import Crosstab, variance_explained
 from forest_core.site.som.classification import SomClasses
@@ -76,14 +78,29 @@ class SiteResult(Result):
     def edges(self) -> np.ndarray:
         return classes.class_edges(self.curve.site_index_m(self.units, self.settings.index_age), self.settings)
 
-    def classified(self, units: pd.DataFrame, votes: pd.DataFrame | None) -> pd.DataFrame:
-        """Any plots or stands, under this curve and these limits."""
-        age = self.settings.index_age
-        return classes.with_votes(classes.with_guide_classes(units, self.curve, self.edges, age), votes, age)
-
     @cached_property
     def classes(self) -> pd.DataFrame:
-        return self.classified(self.units, self.mapped.votes if self.mapped else None)
+        age = self.settings.index_age
+        units = classes.with_guide_classes(self.units, self.curve, self.edges, age)
+        return classes.with_votes(units, self.mapped.votes if self.mapped else None, age)
+
+    @cached_property
+    def saved_model(self) -> SiteModel:
+        ensemble = self.mapped.ensemble if self.mapped else None
+        categories = ensemble.features.categories if ensemble else ()
+        known = FittedRange.of(pd.concat([self.site_indices, self.classes]), [AGE, "site_index_m", *categories])
+        origin = Origin(self.model, LABELS[self.model], self.data.is_simulated, self.data.digest)
+        return SiteModel(
+            origin=Origin.of(self.data, self.comparison, self.model) if self.comparison else origin,
+            known=replace(known, labels={name: labels.dropna() for name, labels in known.labels.items()}),
+            own_inputs=own_inputs_of(self.data),
+            curve=self.curve,
+            index_age_months=self.settings.index_age,
+            edges=self.edges,
+            level="plot" if self.level == "plot" else "stand",
+            ensemble=ensemble,
+            earlier=self.classes,
+        )
 
     @cached_property
     def site_indices(self) -> pd.DataFrame:
@@ -116,7 +133,7 @@ class SiteResult(Result):
     def unit_fits(self) -> pd.DataFrame | None:
         """The level at which the paper's curve was fitted for each unit, and that fit."""
         curve = self.curves.get(PAPERS_CURVE)
-        return self.classes.filter(LABEL_COLUMNS).join(curve.unit_fits) if isinstance(curve, MeanCurve) else None
+        return self.classes.filter(LABEL_COLUMNS).join(curve.unit_fits) if curve else None
 
     @cached_property
     def contingency(self) -> Crosstab:

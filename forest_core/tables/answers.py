@@ -68,6 +68,12 @@ class Answers(FileOptions):
     plot_area_m2: float | None = setting(
         None, "Plot area (m²)", "For plots whose area is not in the file.", "main", ge=1, le=1e6
     )
+    baf_m2_ha: float | None = setting(
+        None, "Prism factor (m²/ha)", "For prism points whose factor is not in the file.", "main", ge=0.1, le=100
+    )
+    baf_ft2_acre: float | None = setting(
+        None, "Prism factor (ft²/acre)", "The same, for a factor such as 10 or 20.", "main", ge=0.5, le=400
+    )
     expansion_of: str | None = setting(
         None,
         "The expansion factor is that of",
@@ -84,6 +90,16 @@ class Answers(FileOptions):
             "stand": "Each stand",
             "stratum": "Each stratum",
             "file": "The whole file",
+        },
+    )
+    measurements: str | None = setting(
+        None,
+        "Plots are totalled together",
+        "For a file with several dates or ages.",
+        choices={
+            "by_time": "Where they have the same date or age",
+            "by_order": "By each plot's first, second, … measurement",
+            "one": "All at once: the file is one measurement",
         },
     )
     interval_years: float | None = setting(

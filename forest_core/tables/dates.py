@@ -42,6 +42,13 @@ def parse_dates(cells: pd.Series, date_order: str | None) -> Parsed:
     return Parsed(years.to_numpy(float)[position], (years.isna() & ~is_missing(text)).to_numpy()[position], question)
 
 
+def as_dates(years: pd.Series) -> pd.Series:
+    """Decimal years as ISO dates, or as years if all are whole."""
+    if (years.dropna() % 1 == 0).all():
+        return years.map("{:.0f}".format, na_action="ignore").astype(str)
+    return pd.to_datetime(((years - 1970) * DAYS_PER_YEAR).round(), unit="D").dt.strftime("%Y-%m-%d")
+
+
 def _with_century(years: pd.Series) -> pd.Series:
     """A year of two digits is the latest such year that is not in the future."""
     this_year = date.today().year

@@ -115,12 +115,13 @@ def _guess_headers(schema: Schema, table: RawTable, chosen: Columns, ignored: Co
     filled = [header for header in table.headers if header not in ignored and not table.is_empty(header)]
     known |= leading_sets(schema, open_fields(), free())
     known |= companion_sets(schema, open_fields(), free(), known)
-    known |= _single_headers(open_fields(), free(), table, known)
+    known |= _single_headers([field for field in open_fields() if not field.last_resort], free(), table, known)
     for field in schema.fields:
         first = known.get(field.name, [])
         together = [header for header in first + free() if is_named(header, field.combined)]
         if field.name not in chosen and together and set(first) <= set(together):
             known[field.name] = sorted(together, key=words)
+    known |= _single_headers([field for field in open_fields() if field.last_resort], free(), table, known)
     if "tree" in known and "tree" not in chosen:
         known["tree"] = [*_places_that_tell_trees_apart(table, free(), known), *known["tree"]]
 

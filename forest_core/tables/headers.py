@@ -17,6 +17,8 @@ UNIT_SPELLINGS = {
     "m3": "m3",
     "dm3": "dm3 l liters litres litros",
     "ft3": "ft3 cuft",
+    "g_cm3": "gcm3 tm3",
+    "kg_m3": "kgm3",
     "ha": "ha hectares hectareas",
     "acre": "ac acre acres",
     "months": "month months mo mes meses",

@@ -1,6 +1,7 @@
 """How much input is accepted. The app and the docs state these figures."""
 
 MAX_FILE_MB = 200
+MAX_MODEL_MB = 100
 MAX_UNPACKED_WORKBOOK_MB = 400
 MAX_WORKBOOK_CELLS = 8_000_000
 MAX_TEXT_CELLS = 45_000_000

@@ -2,7 +2,7 @@
 
 from forest_core.tables.headers import numbered, readings, words
 from forest_core.tables.raw import RawTable
-from forest_core.tables.roles import GENETIC_NAMES
+from forest_core.tables.roles import GENETIC_NAMES, PLACE_NAMES, PLOT, SITE, STAND, STRATUM
 from forest_core.tables.schema import Field
 
 LETTER_RANK = 1000
@@ -49,6 +49,13 @@ def find_synonym(wanted: str, table: RawTable) -> str | None:
 def genetic_kind(header: str) -> str:
     """What a column of that header holds: `clone`, `species`, or neither."""
     return next((names.split()[0] for names in GENETIC_NAMES if is_named(header, names)), "")
+
+
+def label_kind(header: str) -> str:
+    """The kind of label that a header names, such as `species`, `project` or `stand`; empty for any other."""
+    kinds = {"project": PLACE_NAMES, "region": "region regiao"}
+    kinds |= {role.name: f"{role.name} {role.aliases}" for role in (STRATUM, SITE, STAND, PLOT)}
+    return genetic_kind(header) or next((kind for kind, names in kinds.items() if is_named(header, names)), "")
 
 
 def is_named(header: str, names: str) -> bool:

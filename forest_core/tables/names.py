@@ -1,6 +1,11 @@
 """Column names as people should read them: `dbh_cm` becomes “DBH (cm)”."""
 
 UNIT_SUFFIXES = {
+    "m3_ha_year": "m³/ha/year",
+    "g_cm3": "g/cm³",
+    "t_ha": "t/ha",
+    "kg": "kg",
+    "t": "t",
     "m3_ha": "m³/ha",
     "m2_ha": "m²/ha",
     "trees_ha": "trees/ha",
@@ -38,6 +43,7 @@ SPELLINGS = {
     ]
 } | {
     "r2": "R²",
+    "co2": "CO₂",
     "h2": "h²",
     "r": "r",
     "p": "p",
@@ -96,4 +102,4 @@ def quantity(name: str) -> str:
 
 def unit_label(unit: str) -> str:
     """A unit that a column can be given in: `dm3` becomes dm³, and `girth_cm` girth, cm."""
-    return unit.replace("girth_", "girth, ").replace("_", " ").translate(str.maketrans("23", "²³"))
+    return unit.replace("girth_", "girth, ").replace("g_", "g/").replace("_", " ").translate(str.maketrans("23", "²³"))

@@ -272,6 +272,14 @@ DATE_END = Role("date_end", "Date at the end", "date2 data2 fecha2 year2 ano2", 
 PLANTING_DATE = Role(
     "planting_date", "Planting date", "dataplantio plantio fechaplantacion planted", "date", {}, "year", YEARS
 )
+WOOD_DENSITY = _measure(
+    "wood_density",
+    "Wood density",
+    "basicdensity densidadebasica densidadbasica densidademadeira densidadmadera woodspecificgravity wsg wd rho",
+    {"g_cm3": 1, "kg_m3": 0.001},
+    plausible=(0.05, 1.5),
+    usual=(0.1, 1.4),
+)
 TRAIT = Role("trait", "Traits", kind="number", repeatable=True)
 INPUT = Role("input", "Other inputs", kind="any", repeatable=True)
 CARRY = Role("carry", "Columns to carry along", repeatable=True)

@@ -26,6 +26,7 @@ class Field:
     watched: bool = False  # an unused column that looks like it is asked about
     aliases: str = ""  # tried after the role's own
     combined: str = ""  # failing every alias, all the headers among these names together make the role
+    last_resort: bool = False  # it is guessed only from the headers that a `combined` field leaves
     or_else: Role | None = None  # another role that does for it, where it is required
     unless: tuple[Role, ...] = ()  # it has no use in a file with any of these
 
@@ -101,6 +102,7 @@ class Standard:
     columns: Mapping[str, str]  # role -> HEADER[:UNIT], for those that the file has
     codes: Mapping[str, tuple[str, ...]]  # setting -> the status codes that its documentation gives
     either_unit: Mapping[str, tuple[str, ...]] = dataclasses.field(default_factory=dict)  # role -> the units in use
+    is_per_hectare_of_forest: bool = True  # or of whole plots, as a total needs
 
 
 @dataclass(frozen=True)

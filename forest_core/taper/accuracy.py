@@ -6,12 +6,12 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from forest_core.allometry.taper_fitting import RESPONSE, relative_heights
 from forest_core.comparison.metrics import rmse, scores
 from forest_core.comparison.outcome import Comparison
 from forest_core.field.geometry import smalian_volumes_m3
 from forest_core.field.keys import label_columns
-from forest_core.taper.departures import Departures, relative_heights
-from forest_core.taper.fitting import RESPONSE
+from forest_core.taper.departures import Departures
 from forest_core.taper.prepare import tree_names
 
 TOP_FIFTH = 0.8

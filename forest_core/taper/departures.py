@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from scipy.ndimage import map_coordinates
 
-from forest_core.inventory.stems import Stems
-from forest_core.taper.fitting import RESPONSE
+from forest_core.allometry.stems import Stems
+from forest_core.allometry.taper_fitting import RESPONSE, relative_heights
 
 GRID = np.linspace(0, 1, 31) ** 1.5  # relative heights, closest in the butt swell
 BAND_LEVEL = 0.95
@@ -71,10 +71,6 @@ def limits_along(x: np.ndarray, departure: np.ndarray) -> tuple[list[float], np.
     tails = [(1 - BAND_LEVEL) / 2, (1 + BAND_LEVEL) / 2]
     limits = [np.quantile(departure[part], tails, method="weibull") for part in classes]
     return [x[part].mean() for part in classes], np.transpose(limits)
-
-
-def relative_heights(sections: pd.DataFrame) -> np.ndarray:
-    return sections["section_height_m"].to_numpy() / sections["height_m"].to_numpy()
 
 
 def _on_grid(tree: np.ndarray, z: np.ndarray, departure: np.ndarray) -> np.ndarray:

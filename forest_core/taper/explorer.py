@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
+from forest_core.allometry.profiles import FittedProfile
+from forest_core.allometry.stems import Stems
 from forest_core.analysis.result import BARK
 from forest_core.errors import InputError
-from forest_core.inventory.stems import Stems
 from forest_core.tables.roles import DBH, HEIGHT
 from forest_core.taper.models import check_tip, current_equation
-from forest_core.taper.profiles import FittedProfile
 from forest_core.taper.settings import TaperSettings
 
 MAX_SHARE_OF_DBH = 3  # no real butt swell comes near this

@@ -2,9 +2,10 @@
 
 import pandas as pd
 
+from forest_core.allometry.tree_models import BarkBasis
 from forest_core.field.keys import label_columns
 from forest_core.field.repeats import COPIES
-from forest_core.field.sections import check_sections, is_cut_short
+from forest_core.field.sections import are_under_bark, check_sections, is_cut_short
 from forest_core.field.wording import Text as FieldText
 from forest_core.tables.checked import CheckedTable
 from forest_core.taper.settings import TaperSettings
@@ -23,6 +24,10 @@ def prepare(table: CheckedTable, settings: TaperSettings) -> CheckedTable:
         _refuse_inputs_of_sections(table)
     table = _check_reach(table)
     return _check_bark(table) if table.has("bark") else table
+
+
+def bark_basis(table: CheckedTable) -> BarkBasis:
+    return "under" if are_under_bark(table) else "over"
 
 
 def _exclude_tips(table: CheckedTable) -> CheckedTable:

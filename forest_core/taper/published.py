@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from forest_core.allometry.taper_fitting import RESPONSE
 from forest_core.comparison.contest import fit_candidate
 from forest_core.comparison.outcome import Comparison
 from forest_core.comparison.significance import wilcoxon_pairs
@@ -14,7 +15,6 @@ from forest_core.comparison.uncertainty import FittedRange
 from forest_core.errors import FitError, InputError
 from forest_core.taper.accuracy import largest_strata, scores_by_stratum
 from forest_core.taper.explorer import TreeView, typed_stem
-from forest_core.taper.fitting import RESPONSE
 from forest_core.taper.settings import TaperSettings
 from forest_core.threads import Progress, in_parallel
 

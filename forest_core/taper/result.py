@@ -3,23 +3,29 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import cast
 
 import numpy as np
 import pandas as pd
 
-from forest_core.analysis.result import APPLIED, BARK, ComparedResult, Headline
-from forest_core.comparison.uncertainty import FittedRange, outside_of_stratum
+from forest_core.allometry.bark import Bark
+from forest_core.allometry.experience import with_slenderness
+from forest_core.allometry.profiles import FittedProfile
+from forest_core.allometry.sources import equation_table
+from forest_core.allometry.stems import Stems
+from forest_core.allometry.taper_fitting import RESPONSE
+from forest_core.allometry.tree_models import StemModel
+from forest_core.analysis.result import BARK, ComparedResult, Headline
+from forest_core.comparison.outcome import CURRENT
+from forest_core.comparison.uncertainty import FittedRange, StratumRanges
 from forest_core.errors import InputError
 from forest_core.field.keys import with_carried
-from forest_core.field.sections import are_under_bark
-from forest_core.inventory.stems import Stems
-from forest_core.models.strata import FittedPerStratum
+from forest_core.models.contract import POOLED
+from forest_core.models.equations import Equation
 from forest_core.taper.accuracy import Accuracy
-from forest_core.taper.bark import Bark
 from forest_core.taper.explorer import TreeView, check_size, is_plausible
-from forest_core.taper.fitting import RESPONSE, TaperEquation
 from forest_core.taper.models import has_strata, tree_columns
-from forest_core.taper.profiles import FittedProfile
+from forest_core.taper.prepare import bark_basis
 from forest_core.taper.published import PublishedScores
 from forest_core.taper.settings import TaperSettings
 
@@ -32,6 +38,7 @@ class TaperResult(ComparedResult):
     MAIN_TABLE = "coefficients"
 
     settings: TaperSettings
+    current: StemModel | None
     accuracy: Accuracy
     bark: Bark | None
     published: PublishedScores | None
@@ -59,8 +66,11 @@ class TaperResult(ComparedResult):
         notes = super().notes
         if self.data.has("bark") and not self.bark:
             notes.append(f"{self.data.describe('bark')} covers too little of the stems to give profiles under bark.")
-        fits = {key: self._profile(key).fitted for key in self.comparison.fitted}
-        own = {key: len(fit.own) for key, fit in fits.items() if isinstance(fit, FittedPerStratum)}
+        own = {
+            key: len(fit.by_group)
+            for key, fit in self.comparison.fitted.items()
+            if fit.by_group or key.endswith("_by_stratum")
+        }
         if own and min(own.values()) < (strata := self.trees["stratum"].nunique()):
             counts = "; ".join(f"{count} for {self.labels[key]}" for key, count in own.items())
             notes.append(f"Small strata use the fit to all trees. Strata with their own, of {strata:,}: {counts}.")
@@ -69,14 +79,43 @@ class TaperResult(ComparedResult):
     def subject(self, stem: str) -> dict[str, object]:
         if stem == "bark":
             return {}
-        is_peeled = stem == APPLIED and self.settings.logs_under_bark
-        return {"model": self.model, BARK: "under" if is_peeled or are_under_bark(self.data) else "over"}
+        bark: dict[str, object] = {BARK: bark_basis(self.data)}
+        return bark if stem == "equation_table" else {"model": self.model, **bark}
+
+    @cached_property
+    def saved_model(self) -> StemModel:
+        if self.current and self.model == CURRENT:
+            return self.current
+        trees = self.trees.assign(unit=self.comparison.rows.groupby("tree_number")["unit"].first())
+        return StemModel.of_fit(
+            self.data,
+            self.comparison,
+            self.model,
+            trees,
+            self.accuracy.held_out_volumes_m3[self.model],
+            bark=bark_basis(self.data),
+            part="the whole stem",
+            breast_height_m=self.settings.breast_height_m,
+            bark_thickness=self.bark,
+        )
+
+    @cached_property
+    def equation_table(self) -> pd.DataFrame | None:
+        return equation_table(self, self.trees, lowest_section_m=self._profile(self.model).known_from_m)
 
     def stems(self, trees: pd.DataFrame, key: str | None = None, under_bark: bool = False) -> Stems:
         """For any frame with `dbh_cm`, `height_m` and the other inputs. No `stratum` counts as an unseen one."""
         known = trees if "stratum" in trees else trees.assign(stratum="")
-        stems = self._profile(self.comparison.chosen(key or self.model)).stems(known[self.tree_columns])
+        profile = self._profile(self.comparison.chosen(key or self.model))
+        stems = profile.stems(self._with_parts_of_strata(known, profile.needs)[list(profile.needs)])
         return self._bark().peel(stems) if under_bark else stems
+
+    def _with_parts_of_strata(self, trees: pd.DataFrame, needs: Sequence[str]) -> pd.DataFrame:
+        """A model from elsewhere can go by one of the columns that make up the stratum, or by a stand or site."""
+        if not (lacking := [name for name in needs if name not in trees and not name.startswith("input:")]):
+            return trees
+        felled = self.trees.assign(stratum=self.trees.get("stratum", "")).drop_duplicates("stratum")
+        return trees.join(felled.set_index("stratum")[lacking], on="stratum").fillna(dict.fromkeys(lacking, ""))
 
     def explore(
         self,
@@ -106,13 +145,14 @@ class TaperResult(ComparedResult):
             profiles = {key: self._bark().peel(one) for key, one in profiles.items()}
             band_cm = self._bark().under(band_cm, stem.heights_m / stem.total_height_m)
         measured, labels = self._measured(tree, under_bark), tree.filter(["stratum", "tree"]).iloc[0].to_dict()
-        is_under = under_bark or are_under_bark(self.data)
+        is_under = under_bark or bark_basis(self.data) == "under"
         return TreeView(profiles, self.model, is_under, band_cm, measured, upper, cautions, labels)
 
     @property
-    def equations(self) -> dict[str, TaperEquation]:
+    def equations(self) -> dict[str, Equation]:
         """The form of each equation that took part, best first."""
-        return {key: equation for key in self.comparison.ranked if (equation := self._profile(key).equation)}
+        fits = self.comparison.fitted
+        return {key: fits[key].equations[POOLED].equation for key in self.comparison.ranked if fits[key].equations}
 
     def felled_tree(self, number: int) -> pd.DataFrame:
         return self.trees.loc[[number]].reset_index()
@@ -131,6 +171,8 @@ class TaperResult(ComparedResult):
         }
         if has_strata(self.data):
             tables["stratum_scores"] = self.accuracy.stratum_scores
+        if self.equation_table is not None:
+            tables["equation_table"] = self.equation_table
         if self.bark:
             tables["bark"] = pd.DataFrame({"parameter": ["b0", "b1", "b2", "b3"], "estimate": self.bark.estimates})
         if self.published:
@@ -143,9 +185,7 @@ class TaperResult(ComparedResult):
         return self.comparison.leaderboard.merge(volume_errors, how="left")
 
     def _profile(self, key: str) -> FittedProfile:
-        profile = self.comparison.fitted[key]
-        assert isinstance(profile, FittedProfile)
-        return profile
+        return cast(FittedProfile, self.comparison.fitted[key])
 
     def _bark(self) -> Bark:
         if not self.bark:
@@ -161,12 +201,9 @@ class TaperResult(ComparedResult):
         return sections.assign(diameter_cm=sections[RESPONSE] - (2 * sections["bark_cm"] if under_bark else 0))
 
     def _cautions(self, tree: pd.DataFrame) -> list[str]:
-        def with_slenderness(trees: pd.DataFrame) -> pd.DataFrame:
-            return trees.filter(self.tree_columns).assign(slenderness=trees["height_m"] / trees["dbh_cm"])
-
-        tree = with_slenderness(tree)
-        felled, among = with_slenderness(self.trees), ""
-        if "stratum" in tree and outside_of_stratum(felled, tree, ["dbh_cm", "height_m", "slenderness"]).any():
+        tree = with_slenderness(tree.filter(self.tree_columns))
+        felled, among = with_slenderness(self.trees.filter(self.tree_columns)), ""
+        if "stratum" in tree and StratumRanges.of(felled, ["dbh_cm", "height_m", "slenderness"]).outside(tree).any():
             felled, among = felled[felled["stratum"] == tree["stratum"].item()], " of its stratum"
         seen = FittedRange.of(felled, list(tree.columns))
         if not (seen.outside(tree) | seen.unseen(tree)).any():

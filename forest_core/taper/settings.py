@@ -1,12 +1,12 @@
 """What the user can choose in the taper explorer."""
 
+from forest_core.allometry.taper_equations import EQUATIONS
 from forest_core.analysis.settings import breast_height_setting
 from forest_core.forms import Numbers, setting
-from forest_core.inventory.settings import CuttingSettings
-from forest_core.taper.equations import EQUATIONS
+from forest_core.inventory.settings import FelledTreeSettings
 
 
-class TaperSettings(CuttingSettings):
+class TaperSettings(FelledTreeSettings):
     breast_height_m: float = breast_height_setting("main")
     inflection_point: float = setting(
         0.3,

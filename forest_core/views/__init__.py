@@ -7,12 +7,9 @@ from forest_core.views.blocks import Tabs
 
 
 def tabs_of(analysis_key: str, result: Result) -> Tabs:
-    """Each analysis has a module of its key here, with `tabs`, and with `applied_tabs` if it takes a second file."""
-    return _offered(import_module(f"{__name__}.{analysis_key}").tabs(result))
-
-
-def applied_tabs_of(analysis_key: str, result: Result) -> Tabs:
-    return _offered(import_module(f"{__name__}.{analysis_key}").applied_tabs(result, result.applied))
+    """Each analysis has a module of its key here, with `tabs`, and with `applied_tabs` for its models put to work."""
+    views = import_module(f"{__name__}.{analysis_key}")
+    return _offered(views.tabs(result) if result.ANALYSIS_KEY else views.applied_tabs(result))
 
 
 def _offered(tabs: Tabs) -> Tabs:

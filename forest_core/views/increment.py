@@ -44,8 +44,8 @@ def tabs(result: IncrementResult) -> Tabs:
     }
 
 
-def applied_tabs(result: IncrementResult, projection: Projection) -> Tabs:
-    return {"The tree list grown": _projection(result, "", projection)}
+def applied_tabs(projection: Projection) -> Tabs:
+    return {"The tree list grown": _projection("", projection)}
 
 
 def _projection_settings(result: IncrementResult) -> list[str]:
@@ -75,14 +75,14 @@ def _own_projection(result: IncrementResult) -> Blocks:
     yield Controls(_projection_settings(result))
     if result.projector:
         grow = partial(result.projector.project, result.settings)
-        yield Slow("projection", grow, partial(_projection, result, "own_"))
+        yield Slow("projection", grow, partial(_projection, "own_"))
     else:
         yield aside("No tree is left standing at the last measurement, so there is nothing to grow.")
 
 
-def _projection(result: IncrementResult, prefix: str, projection: Projection) -> Blocks:
+def _projection(prefix: str, projection: Projection) -> Blocks:
     stem = f"{prefix}projection"
-    yield Charts(figures.projection_charts(result, projection), per_row=2)
+    yield Charts(figures.projection_charts(projection, "these plots" if prefix else "the tree list"), per_row=2)
     yield Fold("Year by year", [Table(projection.by_year, f"{stem}_by_year", reading="The average plot.")])
     yield Downloads(
         [

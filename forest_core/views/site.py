@@ -45,7 +45,7 @@ def tabs(result: SiteResult) -> Tabs:
     }
 
 
-def applied_tabs(result: SiteResult, applied: AppliedClasses) -> Tabs:
+def applied_tabs(applied: AppliedClasses) -> Tabs:
     title = f"The class of each new {applied.level}"
     return {"New classes": [_units(applied.classes, "applied_classes", title, "Class 1 is the best.")]}
 

@@ -7,9 +7,8 @@ import pandas as pd
 from forest_core.figures import comparison as comparison_figures
 from forest_core.figures import taper as figures
 from forest_core.figures import taper_stems
-from forest_core.inventory.assortments import Assortments
+from forest_core.models.equations import Equation
 from forest_core.taper.accuracy import largest_strata
-from forest_core.taper.fitting import TaperEquation
 from forest_core.taper.models import has_strata
 from forest_core.taper.published import PublishedScores
 from forest_core.taper.result import TaperResult
@@ -26,7 +25,7 @@ from forest_core.views.blocks import (
     download,
     starting_with,
 )
-from forest_core.views.inventory import assortment_tabs
+from forest_core.views.inventory import applied_tabs as applied_tabs
 
 LEADERBOARD_COLUMNS = ["model", "rmse", "mae", "bias", "r2", "volume_rmse_percent", "volume_bias_percent"]
 
@@ -43,15 +42,15 @@ def tabs(result: TaperResult) -> Tabs:
     }
 
 
-def applied_tabs(result: TaperResult, assortments: Assortments) -> Tabs:
-    return assortment_tabs(assortments)
-
-
-def formula(equation: TaperEquation) -> Blocks:
-    yield from map(Formula, equation.formula)
+def formula(equation: Equation) -> Blocks:
+    yield from map(Formula, equation.formula.splitlines())
     symbols = "d is the diameter (cm) at height h (m), D the DBH, H the total height and z = h/H."
-    inflection = f" The inflection point p is {equation.inflection_point:g}." if equation.key == "kozak_1988" else ""
-    yield aside(f"{symbols} Breast height is {equation.breast_height_m:g} m.{inflection}")
+    inflection = (
+        f" The inflection point p is {equation.constants['inflection_point']:g}."
+        if equation.key == "kozak_1988"
+        else ""
+    )
+    yield aside(f"{symbols} Breast height is {equation.constants['breast_height_m']:g} m.{inflection}")
 
 
 def _medium_tree(result: TaperResult) -> Blocks:
@@ -100,6 +99,9 @@ def _equations(result: TaperResult) -> Blocks:
     labels = {key: result.labels[key] for key in result.equations}
     yield Pick("equation", "Equation", starting_with(result.model, labels), partial(_equation, result))
     yield download("Every equation's coefficients", "coefficients", lambda: result.comparison.coefficients)
+    yield download(
+        "As a table of equations, for an inventory", "equation_table", lambda: result.tables["equation_table"]
+    )
 
 
 def _equation(result: TaperResult, key: str) -> Blocks:

@@ -4,7 +4,6 @@ from functools import partial
 
 from forest_core.figures import comparison as comparison_figures
 from forest_core.figures import volume as figures
-from forest_core.inventory.result import Inventory
 from forest_core.views import comparison
 from forest_core.views.blocks import (
     Blocks,
@@ -22,7 +21,7 @@ from forest_core.views.blocks import (
     download,
     starting_with,
 )
-from forest_core.views.inventory import inventory_tabs
+from forest_core.views.inventory import applied_tabs as applied_tabs
 from forest_core.volume.result import VolumeResult
 
 
@@ -36,10 +35,6 @@ def tabs(result: VolumeResult) -> Tabs:
         "As published": _published(result) if result.settings.published else None,
         "Diagnostics": comparison.diagnostics(result.comparison),
     }
-
-
-def applied_tabs(result: VolumeResult, inventory: Inventory) -> Tabs:
-    return inventory_tabs(inventory)
 
 
 def _errors(result: VolumeResult) -> Blocks:
@@ -65,6 +60,7 @@ def _equations(result: VolumeResult) -> Blocks:
         [
             Download("Every equation's coefficients", "coefficients", lambda: result.comparison.coefficients),
             Download("Every equation's formula", "equations", lambda: result.equations),
+            Download("As a table of equations", "equation_table", lambda: result.tables["equation_table"]),
         ]
     )
 

@@ -3,15 +3,16 @@
 import numpy as np
 import pandas as pd
 
+from forest_core.allometry.tree_models import BarkBasis
+from forest_core.allometry.volume_equations import EQUATIONS
 from forest_core.errors import FitError
 from forest_core.field.geometry import cross_section_m2, huber_volumes_m3, smalian_volumes_m3
 from forest_core.field.keys import label_columns, with_keys
 from forest_core.field.repeats import COPIES, report_repeated_trees, settle_copies
-from forest_core.field.sections import check_sections
+from forest_core.field.sections import are_under_bark, check_sections
 from forest_core.field.slips import check_sizes, check_volumes, is_sapling
 from forest_core.models.equations import FittedEquation
 from forest_core.tables.checked import CheckedTable
-from forest_core.volume.equations import EQUATIONS
 from forest_core.volume.settings import VolumeSettings
 from forest_core.volume.wording import Text
 
@@ -40,6 +41,22 @@ def prepare(table: CheckedTable, settings: VolumeSettings) -> CheckedTable:
         return table.warn(Text.no_heights)
     _refuse_swapped_columns(table, trees)
     return table
+
+
+def bark_basis(table: CheckedTable, settings: VolumeSettings) -> BarkBasis:
+    if not has_sections(table):
+        return settings.volumes_are or "as_given"
+    return "under" if settings.under_bark or are_under_bark(table) else "over"
+
+
+def stem_part(table: CheckedTable, settings: VolumeSettings) -> str:
+    if not has_sections(table):
+        return "the part of the stem that the felled trees' volumes are of"
+    lower, upper = (
+        "ground" if settings.add_stump else "lowest section",
+        "tip" if settings.add_tip else "highest section",
+    )
+    return f"the stem from the {lower} to the {upper}"
 
 
 def one_row_per_tree(table: CheckedTable) -> CheckedTable:
@@ -128,7 +145,7 @@ def _refuse_swapped_columns(table: CheckedTable, trees: pd.DataFrame) -> None:
     if not (fit := _schumacher_hall(trees)):
         return
     _, of_dbh, of_height = fit.estimates
-    margin = 2 * np.sum(fit.std_errors[1:])
+    margin = 2 * np.sum(fit.coefficients()["std_error"][1:])
     if of_height - of_dbh > max(margin, 0.3) and 0 < of_dbh < of_height < 3:
         raise table.refusal(Text.swapped_columns, of_dbh=of_dbh, of_height=of_height)
 

@@ -6,17 +6,16 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from forest_core.allometry.sources import equation_table
+from forest_core.allometry.tree_models import TreeModel
+from forest_core.allometry.volume_equations import spreadsheet_formula, typeset
 from forest_core.analysis.result import BARK, ComparedResult, Headline
 from forest_core.comparison.metrics import percent_errors, scores
+from forest_core.comparison.outcome import CURRENT
 from forest_core.comparison.significance import LEVEL
 from forest_core.field.keys import label_columns, with_carried
-from forest_core.field.sections import are_under_bark
-from forest_core.models.equations import FittedEquation
-from forest_core.models.learners import FittedLearner
-from forest_core.models.strata import FittedPerStratum
-from forest_core.volume.equations import VolumeEquation
-from forest_core.volume.models import base_equation, input_columns
-from forest_core.volume.prepare import has_sections
+from forest_core.volume.models import base_equation
+from forest_core.volume.prepare import bark_basis, stem_part
 from forest_core.volume.settings import VolumeSettings
 from forest_core.volume.shared_equation import SharedEquationTest
 from forest_core.volume.volume_table import volume_table
@@ -28,6 +27,7 @@ class VolumeResult(ComparedResult):
     MAIN_TABLE = "volume_table"
 
     settings: VolumeSettings
+    current: TreeModel | None
     strata_test: SharedEquationTest | None
 
     @property
@@ -51,11 +51,27 @@ class VolumeResult(ComparedResult):
         return "svr", by_stratum if by_stratum in self.comparison.fitted else equation
 
     def subject(self, stem: str) -> dict[str, object]:
-        if not has_sections(self.data):
-            bark = "as_given"
-        else:
-            bark = "under" if self.settings.under_bark or are_under_bark(self.data) else "over"
-        return {BARK: bark} if stem in ("felled_trees", "strata_test") else {"model": self.model, BARK: bark}
+        bark: dict[str, object] = {BARK: bark_basis(self.data, self.settings)}
+        return bark if stem in ("felled_trees", "strata_test", "equation_table") else {"model": self.model, **bark}
+
+    @cached_property
+    def saved_model(self) -> TreeModel:
+        if self.current and self.model == CURRENT:
+            return self.current
+        return TreeModel.of_fit(
+            self.data,
+            self.comparison,
+            self.model,
+            self.trees,
+            self.comparison.held_out[self.model],
+            bark=bark_basis(self.data, self.settings),
+            part=stem_part(self.data, self.settings),
+            breast_height_m=self.settings.breast_height_m,
+        )
+
+    @cached_property
+    def equation_table(self) -> pd.DataFrame | None:
+        return equation_table(self, self.trees, part=stem_part(self.data, self.settings))
 
     @property
     def strata_verdict(self) -> str | None:
@@ -84,27 +100,25 @@ class VolumeResult(ComparedResult):
     def published_scores(self) -> pd.DataFrame:
         observed, rows = self.comparison.observed, []
         for key, errors in self.fitted_percent_errors.items():
-            fit = self.comparison.fitted[key]
-            vectors = len(getattr(fit.trained, "support_", ())) if isinstance(fit, FittedLearner) else np.nan
+            learners = self.comparison.fitted[key].learners
+            vectors = learners[0].trained.facts.get("support_vectors") if learners else np.nan
             r = scores(observed, observed * (1 + errors.to_numpy() / 100))["r"]
             rows.append({"model": key, "r": r, **_shares(errors.to_numpy()), "support_vectors": vectors})
         return pd.DataFrame(rows)
 
     @cached_property
     def equations(self) -> pd.DataFrame:
-        rows = []
-        for key in self.comparison.ranked:
-            fit = self.comparison.fitted[key]
-            for stratum, one in (
-                {"": fit.pooled} | fit.own if isinstance(fit, FittedPerStratum) else {"": fit}
-            ).items():
-                if isinstance(one, FittedEquation) and isinstance(form := one.equation, VolumeEquation):
-                    rows.append((key, stratum, form.formula, form.typeset(one), form.spreadsheet_formula(one)))
+        rows = [
+            (key, stratum, fit.equation.formula, typeset(fit), spreadsheet_formula(fit))
+            for key in self.comparison.ranked
+            for stratum, fit in self.comparison.fitted[key].equations.items()
+        ]
         return pd.DataFrame(rows, columns=["model", "stratum", "form_latex", "fitted_latex", "spreadsheet_formula"])
 
     @cached_property
     def volume_table(self) -> pd.DataFrame:
-        return volume_table(self.trees, self.comparison.fitted[self.model], input_columns(self.data))
+        fitted = self.comparison.fitted[self.model]
+        return volume_table(self.trees, fitted, [name for name in fitted.needs if name != "stratum"])
 
     def volume_grid(self, stratum: str) -> pd.DataFrame:
         """The volume table as crews know it, DBH down and height across, without its extrapolated cells."""
@@ -122,6 +136,8 @@ class VolumeResult(ComparedResult):
             "volume_table": self.volume_table,
             "felled_trees": with_carried(felled.sort_values("row", ignore_index=True), self.data),
         }
+        if self.equation_table is not None:
+            tables["equation_table"] = self.equation_table
         if self.strata_test:
             tables["strata_test"] = pd.DataFrame([self.strata_test])
         if self.settings.published:

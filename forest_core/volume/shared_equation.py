@@ -5,8 +5,7 @@ from typing import NamedTuple
 import pandas as pd
 from scipy import stats
 
-from forest_core.models.equations import FittedEquation
-from forest_core.models.strata import FittedPerStratum
+from forest_core.models.contract import POOLED, Fitted
 
 
 class SharedEquationTest(NamedTuple):
@@ -17,9 +16,9 @@ class SharedEquationTest(NamedTuple):
     p: float
 
 
-def shared_equation_test(trees: pd.DataFrame, by_stratum: FittedPerStratum) -> SharedEquationTest | None:
+def shared_equation_test(trees: pd.DataFrame, by_stratum: Fitted) -> SharedEquationTest | None:
     """The F test of one equation against one per stratum, among the strata large enough to have their own."""
-    own = {stratum: fit for stratum, fit in by_stratum.own.items() if isinstance(fit, FittedEquation)}
+    own = {stratum: fit for stratum, fit in by_stratum.equations.items() if stratum != POOLED}
     if len(own) < 2:
         return None
     equation = next(iter(own.values())).equation

@@ -1,8 +1,12 @@
 """Everything at once, and the one table to hand on."""
 
+from typing import cast
+
 import streamlit as st
 
+from forest_core.analysis.model_file import MODEL_FILE, model_bytes
 from forest_core.analysis.result import Result
+from forest_core.analysis.saved import SavedModel
 from forest_core.export.bundle import zip_bytes
 from forest_core.export.recipe import recipe_bytes
 from forest_core.export.report import report_html
@@ -17,7 +21,7 @@ from pages.components.text import plain, show_step
 HAND_ON = {
     "classes": "The class of each unit",
     "applied_classes": "The new classes",
-    "inventory": "Inventory totals",
+    "stands": "Each stand",
     "own_projection_by_plot": "Each plot grown",
     "projection_by_plot": "Each plot grown",
     "selected_trees": "Trees to keep",
@@ -37,12 +41,14 @@ def download_step(record: PageRecord, result: Result) -> None:
         download_button("Report", lambda: report_html(key, result, semicolons, names), f"{stem}_report.html")
         download_button("Workbook", lambda: workbook_bytes(result.tables, semicolons), f"{stem}_tables.xlsx")
         download_button("ZIP of all tables", lambda: zip_bytes(key, result, semicolons), f"{stem}.zip")
+        if result.ANALYSIS_KEY and record.analysis.model_kind:
+            download_button("Model", lambda: model_bytes(key, cast(SavedModel, result.saved_model)), MODEL_FILE)
         download_button("Recipe", lambda: recipe_bytes(key, result), "run.json")
     if record.second and record.second.upload and not result.applied:
         st.caption(plain(f"These leave out {record.second.upload.name}, which has no result yet."))
     st.caption(
         "Reloading this page ends the visit, and nothing is kept. Your file and its recipe give this result again, "
-        "and the recipe sets up next month's file."
+        "and the recipe sets up next month's file. A model is used again as it is, with no file and no fit."
     )
 
 

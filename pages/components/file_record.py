@@ -100,7 +100,7 @@ class FileRecord:
         assert upload
         try:
             options = self.answers.file_options
-            key = fingerprint(upload.digest, options)
+            key = fingerprint(upload.digest, options, self.kind.particulars)
             reading.raw = raw = remember(f"{self.slot}.raw", key, lambda: self.kind.read(upload.content, options))
             self._follow_headers(raw)
             present = _present(self.seen.columns, raw)

@@ -1,7 +1,7 @@
 """One record per page holds all that the user gave. Widgets show it and write to it, and hold nothing themselves."""
 
 from collections.abc import Callable, Collection, Hashable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import streamlit as st
@@ -9,13 +9,14 @@ import streamlit as st
 from forest_core import InputError
 from forest_core.analysis.catalog import CATALOG
 from forest_core.analysis.definition import Analysis
-from forest_core.analysis.settings import Settings
+from forest_core.analysis.settings import RunSettings
 from forest_core.export.recipe import Recipe, read_recipe
+from pages.components.attached_record import AttachedRecord
 from pages.components.file_record import FileRecord
 from pages.components.jobs import Job
-from pages.components.upload import Upload, example_upload
+from pages.components.upload import EXAMPLE_NAME, Upload, example_upload
 
-DATA, SETTINGS = PANELS = ("Data", "Settings")
+DATA, MODELS, SETTINGS = "Data", "Models", "Settings"
 OF_ONE_FOREST = (
     "model",
     "class_limits_m",
@@ -34,6 +35,7 @@ class PageRecord:
     own: FileRecord
     second: FileRecord | None
     recipe: Recipe
+    attached: AttachedRecord
     recipe_file: Upload | None = None
     recipe_trouble: InputError | None = None  # of the last file that was offered as a recipe
     given: dict[str, Any] = field(default_factory=dict)  # settings, as typed
@@ -51,19 +53,34 @@ class PageRecord:
         key, application = analysis.key, analysis.application
         if f"{key}.record" not in st.session_state:
             example, own = FileRecord(f"{key}.example", analysis.file), FileRecord(f"{key}.own", analysis.file)
-            second = FileRecord(f"{key}.second", application.file) if application else None
-            st.session_state[f"{key}.record"] = cls(key, example, own, second, Recipe.empty(key))
+            second = FileRecord(f"{key}.second", application.file) if application and analysis.without_a_fit else None
+            attached = AttachedRecord("using" if analysis.without_a_fit else "current")
+            st.session_state[f"{key}.record"] = cls(key, example, own, second, Recipe.empty(key), attached)
         record = st.session_state[f"{key}.record"]
         record.drawn.clear()
-        record.example.kind = record.own.kind = analysis.file  # a visit can outlive an update of the code
-        record.example.upload = None if record.own.upload else example_upload(analysis.file)
+        record.example.kind = record.own.kind = kind = record.analysis.file  # a visit can outlive an update of the code
+        record.example.upload = None if record.own.upload else example_upload(kind)
         if record.second and application:
             record.second.kind = application.file
         return record
 
     @property
-    def analysis(self) -> Analysis:
+    def plain_analysis(self) -> Analysis:
         return CATALOG[self.key].load()
+
+    @property
+    def analysis(self) -> Analysis:
+        """As it runs with the saved models that were given, or else with those of its example."""
+        analysis, attachments = self.plain_analysis, self.attached.attachments
+        has_own_model = self.attached.models or any(map(self.given.get, ("equations", "volume_formula")))
+        if self.is_example and not has_own_model:
+            attachments = replace(attachments, using=analysis.example_models())
+        return analysis.attach(attachments)
+
+    @property
+    def all_panels(self) -> tuple[str, ...]:
+        """A page that only puts models to work has a panel for them."""
+        return (DATA, SETTINGS) if self.plain_analysis.models else (DATA, MODELS, SETTINGS)
 
     @property
     def is_example(self) -> bool:
@@ -77,6 +94,9 @@ class PageRecord:
         """A simulated second file, and choices that speak of the simulated forest, were only for the example."""
         if self.second and self.second.upload and self.second.upload == example_upload(self.second.kind):
             self.take_second_file(None)
+        if self.own.upload and self.own.upload.name == EXAMPLE_NAME:
+            models = self.attached.models.items()
+            self.attached.models = {name: own for name, own in models if not own[0].origin.is_simulated}
         if self.is_example:
             self._forget_settings(OF_ONE_FOREST)
             self.subjects, self.set_aside = {}, {}
@@ -85,7 +105,7 @@ class PageRecord:
         self.own.take(upload)
         self.recipe_trouble = None
         if upload:
-            self.panels = list(PANELS)
+            self.panels = list(self.all_panels)
         else:
             self.panels = [SETTINGS] if self.given else []
             self.drop_jobs(*self.jobs)
@@ -99,11 +119,29 @@ class PageRecord:
         self.second.take(upload)
         self.drop_jobs("apply")
 
+    def take_model(self, upload: Upload, alone: bool = False) -> None:
+        """One that cannot be used changes nothing."""
+        kind, attached = self.plain_analysis.model_kind, self.attached
+        assert kind
+        try:
+            models = kind.open_file(upload.content, upload.name)
+        except InputError as error:
+            attached.trouble["model"] = error
+            return
+        is_fitted = models[0].origin.judged_on  # then its file is likely called model.json, as others are
+        name = (
+            f"{upload.name}: {models[0].origin.label} ({models[0].digest[:4]})"
+            if is_fitted and not alone
+            else upload.name
+        )
+        attached.models = {name: models} if alone else attached.models | {name: models}
+        attached.trouble.pop("model", None)
+
     def take_recipe(self, upload: Upload | None) -> None:
         """A recipe replaces all that was said before it. One that cannot be used changes nothing."""
         try:
             recipe = read_recipe(upload.content, self.key) if upload else Recipe.empty(self.key)
-            _, answers, second_answers = self.analysis.parse(recipe.settings)
+            _, answers, second_answers = self.plain_analysis.parse(recipe.settings)
         except InputError as error:
             self.recipe_trouble = error
             return
@@ -118,8 +156,8 @@ class PageRecord:
 
     def setting(self, name: str) -> Any:
         """As it was given; else as the recipe has it, or the example needs it; else its default."""
-        start = self.analysis.example_settings if self.is_example else self.recipe.settings
-        return {**start, **self.given}.get(name, self.analysis.settings.model_fields[name].default)
+        start = self.plain_analysis.example_settings if self.is_example else self.recipe.settings
+        return {**start, **self.given}.get(name, self.plain_analysis.settings.model_fields[name].default)
 
     def give(self, name: str, value: Any) -> None:
         self.given[name] = value
@@ -138,10 +176,10 @@ class PageRecord:
             self.set_aside[name, earlier], self.subjects[name] = self.setting(name), subject
             self.give(name, self.set_aside.get((name, subject), self.analysis.settings.model_fields[name].default))
 
-    def tie_to_settings(self, name: str, settings: Settings, subject_of: Callable[[Any], Hashable]) -> None:
+    def tie_to_settings(self, name: str, settings: RunSettings, subject_of: Callable[[Any], Hashable]) -> None:
         """A recipe's value was said under the recipe's settings, even if those were changed before the first run."""
         if self.recipe_file and name not in self.subjects:
-            self.subjects[name] = subject_of(self.analysis.parse(self.recipe.settings)[0])
+            self.subjects[name] = subject_of(self.plain_analysis.parse(self.recipe.settings)[0])
         self.tie(name, subject_of(settings))
 
     def drop_jobs(self, *slots: str) -> None:

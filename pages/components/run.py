@@ -10,7 +10,7 @@ from streamlit import runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from forest_core import InputError
-from forest_core.analysis.settings import Settings
+from forest_core.analysis.settings import RunSettings
 from forest_core.tables.checked import CheckedTable
 from pages.components.jobs import Job, Work
 from pages.components.record import PageRecord
@@ -22,13 +22,13 @@ POLL_SECONDS = 0.25
 QUICK_SECONDS = 0.6  # work that ends within this is shown at once, with no progress bar
 
 
-def fit_key(table: CheckedTable, settings: Settings | None) -> str:
-    return fingerprint(table_fingerprint(table), settings)
+def fit_key(record: PageRecord, table: CheckedTable, settings: RunSettings | None) -> str:
+    return fingerprint(table_fingerprint(table), settings, record.analysis.attachments.digests)
 
 
-def run_step(record: PageRecord, table: CheckedTable, settings: Settings) -> Any:
+def run_step(record: PageRecord, table: CheckedTable, settings: RunSettings) -> Any:
     """The fitted result. The page ends here unless there is one for this very table and these settings."""
-    key, work = fit_key(table, settings), partial(record.analysis.run, table, settings)
+    key, work = fit_key(record, table, settings), partial(record.analysis.run, table, settings)
     is_shared = _is_untouched_example(record, settings)
     job = record.jobs.get("fit")
     if job and job.key != key:
@@ -78,9 +78,11 @@ def _visitor_is_there() -> Callable[[], bool]:
     return partial(runtime.get_instance().is_active_session, context.session_id)
 
 
-def _is_untouched_example(record: PageRecord, settings: Settings) -> bool:
+def _is_untouched_example(record: PageRecord, settings: RunSettings) -> bool:
     """The only thing that visitors share: simulated data under default settings."""
-    is_untouched = record.is_example and not (record.first.given_answers or record.first.given_columns)
+    is_untouched = record.is_example and not (
+        record.first.given_answers or record.first.given_columns or record.attached
+    )
     return is_untouched and settings == record.analysis.parse(record.analysis.example_settings)[0]
 
 

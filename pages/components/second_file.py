@@ -1,6 +1,5 @@
-"""The step that puts a result to work on a second file. It needs only a file's record and a result, so it can move."""
+"""The step that puts a result to work on a second file."""
 
-from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TypeVar
 
@@ -9,15 +8,15 @@ import streamlit as st
 from forest_core import InputError
 from forest_core.analysis.result import Result
 from forest_core.tables.checked import CheckedTable
-from forest_core.views import applied_tabs_of
-from pages.components import view
+from forest_core.views import tabs_of
+from pages.components.attachments import may_be_mixed
 from pages.components.field_file import show_findings, show_reading
 from pages.components.file_record import FileRecord
 from pages.components.questions import show_trouble
 from pages.components.record import PageRecord
 from pages.components.results import csv_button, show_answer, show_result_notes
 from pages.components.run import queued
-from pages.components.settings import are_choices_usable, choice_widgets
+from pages.components.settings import are_choices_usable
 from pages.components.state import fingerprint, remember, table_fingerprint
 from pages.components.tabs import Canvas, show_tabs
 from pages.components.text import show_step
@@ -25,24 +24,9 @@ from pages.components.upload import TABLE_TYPES, example_upload, show_file_name,
 
 OwnResult = TypeVar("OwnResult", bound=Result)
 
-TREE_LIST_NEEDS = (
-    "One row per standing tree with its DBH or girth, and heights on at least some. Plot, plot area, stratum, "
-    "stratum area and status codes make it an inventory."
-)
 
-
-def second_file_step(
-    record: PageRecord,
-    result: OwnResult,
-    title: str,
-    needs: str,
-    settings: Sequence[str] = (),
-    own_form: Callable[[PageRecord, OwnResult], None] | None = None,
-) -> OwnResult:
-    """The result, with `applied` filled in once there is a usable file.
-
-    `settings` are drawn once it is read. So is `own_form`, for a setting that needs a form of its own.
-    """
+def second_file_step(record: PageRecord, result: OwnResult, title: str, needs: str) -> OwnResult:
+    """The result, with `applied` filled in once there is a usable file."""
     file, application = record.second, record.analysis.application
     assert file and application
     show_step(title)
@@ -60,12 +44,9 @@ def second_file_step(
             if not _may_be_joined(record, result.data, table):
                 return result
         key = fingerprint(record.jobs["fit"].key, table_fingerprint(table))
-        prepare = partial(application.prepare, table, result.data, result.settings)
+        prepare = partial(application.prepare, table, result.settings, result.data)
         prepared = remember(f"{file.slot}.prepared", key, lambda: prepare().settled())
         findings = st.container()
-        choice_widgets(record, result, settings)
-        if own_form:
-            own_form(record, result)
         if not are_choices_usable(record, result):
             return result
         work = partial(application.apply, result, prepared)
@@ -80,7 +61,7 @@ def second_file_step(
         show_findings(record, outcome.applied.data, "applied_excluded_rows")
     show_answer(outcome.applied)
     show_result_notes(outcome.applied)
-    show_tabs(Canvas(record, outcome.applied, "applied"), applied_tabs_of(record.key, outcome))
+    show_tabs(Canvas(record, outcome.applied, "applied"), tabs_of(record.key, outcome.applied))
     return outcome
 
 
@@ -96,18 +77,11 @@ def _file_bar(record: PageRecord, file: FileRecord, title: str, needs: str) -> N
 
 
 def _may_be_joined(record: PageRecord, first: CheckedTable, second: CheckedTable) -> bool:
-    """Simulated and real data meet only when the user has said so, for these very files."""
-    name = f"joined.{first.digest}.{second.digest}"
-    if first.is_simulated == second.is_simulated or record.view.get(name):
-        return True
-    with st.container(border=True, key="prompt.simulated"):
-        if first.is_simulated:
-            question = (
-                "The model above was fitted to **simulated** data, so it says nothing about your forest. Upload your "
-                "own field file at the top of the page; this second file is kept meanwhile."
-            )
-        else:
-            question = "This second file is **simulated**, and the model above was fitted to your own data."
-        st.markdown(f":blue[:material/help:] {question}")
-        st.button("Go on anyway, as a trial", on_click=view.keeper(record, name), args=(True,))
-    return False
+    if first.is_simulated:
+        question = (
+            "The model above was fitted to **simulated** data, so it says nothing about your forest. Upload your own "
+            "field file at the top of the page; this second file is kept meanwhile."
+        )
+    else:
+        question = "This second file is **simulated**, and the model above was fitted to your own data."
+    return first.is_simulated == second.is_simulated or may_be_mixed(record, question, first.digest, second.digest)

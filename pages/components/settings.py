@@ -1,6 +1,6 @@
 """The settings of a fit, and those that stand among the results and need no refit."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, TypeVar
@@ -19,6 +19,7 @@ OwnResult = TypeVar("OwnResult", bound=Result)
 Choices = Mapping[str, Mapping[str, str]]
 """Setting -> value -> label, for settings whose values come from the file."""
 
+FIT_PLACES: tuple[Place, ...] = ("main", "more")
 MAY_LAPSE = ("model", "selection_trait")  # chosen in an earlier run, they need not be part of this one
 
 
@@ -28,10 +29,16 @@ class Offer:
 
     choices: Choices = field(default_factory=dict)
     unused: Sequence[str] = ()  # they mean nothing for it, so they are neither shown nor used
+    drawn_elsewhere: Sequence[str] = ()  # they are used, but not shown among the settings
+    own_form: Callable[[], None] | None = None  # for a setting that needs one
 
 
 def names_at(record: PageRecord, place: Place, offer: Offer) -> list[str]:
-    return [name for name in record.analysis.settings.names_at(place) if name not in offer.unused]
+    analysis = record.analysis
+    names = analysis.settings.names_at(place)
+    if place == "main" and analysis.fixed_settings and analysis.attachments.using:  # each change needs a new run
+        names += analysis.settings.names_at("results")
+    return [name for name in names if name not in (*offer.unused, *analysis.fixed_settings)]
 
 
 def fit_settings(record: PageRecord, offer: Offer) -> Any:
@@ -41,14 +48,28 @@ def fit_settings(record: PageRecord, offer: Offer) -> Any:
 
 def settings_form(record: PageRecord, offer: Offer, in_use: Mapping[str, str], is_unfolded: bool) -> None:
     choices = {"models": record.analysis.models, **offer.choices}
-    _widgets(record, names_at(record, "main", offer), choices, in_use)
-    with st.expander("More settings", is_unfolded):
-        _widgets(record, names_at(record, "more", offer), choices, in_use)
+    main, more = (
+        [name for name in names_at(record, place, offer) if name not in offer.drawn_elsewhere] for place in FIT_PLACES
+    )
+    setting_widgets(record, main, choices, in_use)
+    if offer.own_form:
+        offer.own_form()
+    if more:
+        with st.expander("More settings", is_unfolded):
+            setting_widgets(record, more, choices, in_use)
+    elif not main:
+        st.caption("The saved model settles everything, so there is nothing to set.")
 
 
-def _widgets(record: PageRecord, names: Sequence[str], choices: Choices, in_use: Mapping[str, str]) -> None:
-    for name in in_rows(names):
-        _widget(record, name, record.setting(name), choices, in_use)
+def setting_widgets(
+    record: PageRecord,
+    names: Sequence[str],
+    choices: Choices | None = None,
+    in_use: Mapping[str, str] | None = None,
+    per_row: int = WIDGETS_PER_ROW,
+) -> None:
+    for name in in_rows(names, per_row):
+        _widget(record, name, record.setting(name), choices or {}, in_use or {})
 
 
 def _widget(record: PageRecord, name: str, value: Any, choices: Choices, in_use: Mapping[str, str]) -> None:
@@ -59,14 +80,18 @@ def _widget(record: PageRecord, name: str, value: Any, choices: Choices, in_use:
 def with_choices(record: PageRecord, fitted: OwnResult) -> OwnResult:
     """The result under the settings that need no refit. `choice_widgets` reports any that cannot be used."""
     problems = problems_of(record, fitted)
-    values = {name: record.setting(name) for name in fitted.settings.names_at("results") if name not in problems}
+    values = {name: record.setting(name) for name in _chosen_among_results(fitted) if name not in problems}
     key = fingerprint(record.jobs["fit"].key, values)
     return remember(f"{record.first.slot}.chosen", key, lambda: fitted.choose(**values))
 
 
+def _chosen_among_results(result: Result) -> list[str]:
+    return [name for name in result.settings.names_at("results") if name in result.choosable]
+
+
 def problems_of(record: PageRecord, result: Result) -> dict[str, InputError]:
     problems = {}
-    for name in result.settings.names_at("results"):
+    for name in _chosen_among_results(result):
         try:
             result.choose(**{name: record.setting(name)})
         except InputError as error:
@@ -99,8 +124,5 @@ def choice_widgets(
 def are_choices_usable(record: PageRecord, result: Result) -> bool:
     """Draws any setting that cannot be used and is not on screen yet, such as one in a closed tab."""
     problems = [name for name in problems_of(record, result) if name not in MAY_LAPSE]
-    choice_widgets(record, result, [name for name in problems if name not in (*record.drawn, "products")])
-    if "products" in problems and "products" not in record.drawn:
-        record.drawn.add("products")
-        st.info("The table of products has a mistake. It is shown once there is a tree list.")
+    choice_widgets(record, result, [name for name in problems if name not in record.drawn])
     return not problems

@@ -10,13 +10,14 @@ import streamlit as st
 from forest_core import InputError
 from forest_core.analysis.catalog import CATALOG
 from forest_core.analysis.definition import Analysis
-from forest_core.analysis.settings import Settings
+from forest_core.analysis.settings import RunSettings
 from forest_core.app_folder import method_note
 from forest_core.tables.checked import CheckedTable
+from pages.components.attachments import is_ready, plot_list_form, saved_model_form
 from pages.components.field_file import findings_in_brief, show_findings, show_reading
 from pages.components.file_record import Reading
 from pages.components.questions import FILE_TITLES, show_trouble
-from pages.components.record import DATA, PANELS, SETTINGS, PageRecord
+from pages.components.record import DATA, MODELS, SETTINGS, PageRecord
 from pages.components.results import csv_button
 from pages.components.run import fit_key, run_step
 from pages.components.settings import Offer, fit_settings, settings_form
@@ -25,7 +26,8 @@ from pages.components.text import plain, show_problem
 from pages.components.upload import TABLE_TYPES, show_file_name, uploader
 from pages.components.widgets import titles_of
 
-ICONS = {DATA: ":material/table:", SETTINGS: ":material/tune:"}
+TO_APPLY = "The file to apply the saved model to, laid out as the example file is."
+ICONS = {DATA: ":material/table:", MODELS: ":material/function:", SETTINGS: ":material/tune:"}
 
 
 @dataclass
@@ -34,7 +36,7 @@ class _Setup:
 
     reading: Reading
     offer: Offer = field(default_factory=Offer)
-    settings: Settings | None = None
+    settings: RunSettings | None = None
     table: CheckedTable | None = None
     file_trouble: InputError | None = None
     settings_trouble: InputError | None = None
@@ -49,7 +51,8 @@ def open_analysis(analysis: Analysis, beside_title: Callable[[PageRecord], objec
             beside_title(record)
         with st.popover("How it works", icon=":material/menu_book:", type="tertiary"):
             st.markdown(method_note(analysis.key))
-            st.caption(f"After the paper *{entry.paper}*.")
+            if entry.paper:
+                st.caption(f"After the paper *{entry.paper}*.")
     return record
 
 
@@ -57,6 +60,7 @@ def fit_step(
     record: PageRecord,
     offer_for: Callable[[CheckedTable], Offer] = lambda table: Offer(),
     below_findings: Callable[[PageRecord, CheckedTable], None] | None = None,
+    models_panel: Callable[[PageRecord], None] | None = None,
 ) -> Any:
     """The fitted result. The page ends here while there is something to ask, or no result for what was given."""
     bar, prompts, panels = st.container(), st.container(), st.container()
@@ -72,12 +76,15 @@ def fit_step(
         if DATA in record.panels:
             with st.container(border=True):
                 _data_panel(record, setup, below_findings)
+        if models_panel and MODELS in record.panels:
+            with st.container(border=True):
+                models_panel(record)
         if SETTINGS in record.panels:
             with st.container(border=True):
                 settings_form(record, setup.offer, _in_use(record, setup), _names_more_settings(record, setup))
         if setup.settings_trouble:
             show_problem(setup.settings_trouble, titles_of(record.analysis.settings))
-    if not (setup.table and setup.settings):
+    if not (setup.table and setup.settings and is_ready(record, setup.table)):
         st.stop()
     return run_step(record, setup.table, setup.settings)
 
@@ -94,7 +101,7 @@ def _check(record: PageRecord, offer_for: Callable[[CheckedTable], Offer]) -> _S
         setup.settings_trouble = error
         return setup
     try:
-        key, prepare = fit_key(table, settings), record.analysis.prepare
+        key, prepare = fit_key(record, table, settings), record.analysis.prepare
         setup.table = remember(f"{record.first.slot}.prepared", key, lambda: prepare(table, settings).settled())
     except InputError as error:
         setup.file_trouble = error
@@ -104,13 +111,13 @@ def _check(record: PageRecord, offer_for: Callable[[CheckedTable], Offer]) -> _S
 def _come_forward(record: PageRecord, trouble: InputError | None) -> None:
     """A new problem opens the panels, so that its remedy is on screen."""
     if trouble and str(trouble) != record.view.get("trouble"):
-        record.panels = list(PANELS)
+        record.panels = list(record.all_panels)
     record.view["trouble"] = str(trouble)
 
 
 def _in_use(record: PageRecord, setup: _Setup) -> dict[str, str]:
     job = record.jobs.get("fit")
-    if setup.table and job and job.result and job.key == fit_key(setup.table, setup.settings):
+    if setup.table and job and job.result and job.key == fit_key(record, setup.table, setup.settings):
         return job.result.in_use
     return {}
 
@@ -125,13 +132,16 @@ def _names_more_settings(record: PageRecord, setup: _Setup) -> bool:
 
 def _file_bar(record: PageRecord, table: CheckedTable | None) -> None:
     brief = findings_in_brief(table) if table else ""
-    labels = {name: f"{ICONS[name]} {name}" for name in PANELS}
+    labels = {name: f"{ICONS[name]} {name}" for name in record.all_panels}
     with st.container(horizontal=True, vertical_alignment="center", key="file_bar"):
         uploader(record.key, "Your field file", TABLE_TYPES, record.take_file)
         if upload := record.own.upload:
             show_file_name(record.key, upload, partial(record.take_file, None))
         else:
             st.badge("Showing a simulated example", icon=":material/science:", color="orange")
+        if record.attached.models and not {DATA, MODELS} & set(record.panels):
+            count = len(record.attached.models)
+            st.badge("1 model" if count == 1 else f"{count} models", icon=":material/function:", color="blue")
         if brief and DATA not in record.panels:
             st.badge(brief, icon=":material/rule:", color="gray", help="They are listed under Data.")
         bound = bind(f"{record.key}.panels", record.panels, partial(setattr, record, "panels"))
@@ -150,16 +160,21 @@ def _data_panel(
     record: PageRecord, setup: _Setup, below_findings: Callable[[PageRecord, CheckedTable], None] | None
 ) -> None:
     kind = record.analysis.file
+    needs = TO_APPLY if record.attached.attachments.using and record.second else CATALOG[record.key].needs
     text, button = st.columns([5, 1], vertical_alignment="center")
     with text:
         st.caption(
-            f"{CATALOG[record.key].needs} Up to {kind.max_rows:,} rows. "
+            f"{needs} Up to {kind.max_rows:,} rows. "
             "On a shared server, your file leaves your computer and stays in the server's memory for this visit."
         )
     with button:
         csv_button(kind.example, f"simulated_{record.key}_example", "Example file")
     with st.container(gap="xsmall"):
         show_reading(record.first, setup.reading)
+        if MODELS in record.all_panels:
+            plot_list_form(record)
+        elif record.analysis.model_kind:
+            saved_model_form(record)
         _recipe_form(record, setup.reading.table)
     if setup.table:
         show_findings(record, setup.table)

@@ -3,7 +3,6 @@
 import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cache
 from typing import cast
 
 import streamlit as st
@@ -15,6 +14,9 @@ from forest_core.export.csv_files import csv_bytes
 from pages.components.text import plain
 
 TABLE_TYPES = ["csv", "tsv", "txt", "xlsx", "xlsm", "xls", "ods"]
+EXAMPLE_NAME = "Simulated example"
+
+_examples: dict[Callable, "Upload"] = {}
 
 
 @dataclass(frozen=True)
@@ -30,12 +32,9 @@ class Upload:
 
 def example_upload(kind: FileKind) -> Upload:
     """The example takes the same way in as a user's file."""
-    return _example_upload(kind.example)
-
-
-@cache
-def _example_upload(example: Callable) -> Upload:
-    return Upload.of("Simulated example", csv_bytes(example()))
+    if kind.simulate not in _examples:
+        _examples[kind.simulate] = Upload.of(EXAMPLE_NAME, csv_bytes(kind.example()))
+    return _examples[kind.simulate]
 
 
 def uploader(slot: str, label: str, types: list[str], keep: Callable[[Upload], None]) -> None:

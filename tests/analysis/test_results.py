@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 from forest_core import InputError, breeding, site, taper, volume
+from forest_core.allometry.volume_equations import EQUATIONS
 from forest_core.analysis.catalog import CATALOG
 from forest_core.breeding.example import simulate_progeny_trial
 from forest_core.comparison.contest import compare
@@ -22,7 +23,6 @@ from forest_core.site.example import simulate_stands
 from forest_core.site.settings import SiteSettings
 from forest_core.taper.example import simulate_sections
 from forest_core.taper.settings import TaperSettings
-from forest_core.volume.equations import EQUATIONS
 from forest_core.volume.example import simulate_felled_trees
 from forest_core.volume.inventory import example_tree_list
 

@@ -32,7 +32,7 @@ def asked(analyze, *arguments, **settings):
 def test_row_and_position_together_name_a_tree():
     trees = sheet("list_fila_cova")
     numbered = trees.drop(columns=["fila", "cova"]).assign(tree=range(len(trees)))
-    assert inventory(trees).volume_m3 == pytest.approx(inventory(numbered).volume_m3)
+    assert inventory(trees).sum_of("volume_m3_ha") == pytest.approx(inventory(numbered).sum_of("volume_m3_ha"))
     assert not inventory(trees).data.findings
 
 

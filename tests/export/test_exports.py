@@ -70,7 +70,7 @@ def test_the_zip_holds_every_table_and_the_recipe(result):
     archive = zipfile.ZipFile(io.BytesIO(zip_bytes("volume", result)))
     recipe = json.loads(archive.read("run.json"))
 
-    assert archive.namelist() == [*(f"{stem}.csv" for stem in result.tables), "run.json"]
+    assert archive.namelist() == [*(f"{stem}.csv" for stem in result.tables), "model.json", "run.json"]
     assert (recipe["columns"]["dbh"], recipe["columns"]["plot"]) == (["dbh_cm:cm"], [])
     assert set(recipe["seconds"]) == {"spurr", "schumacher_hall_by_stratum"}
 

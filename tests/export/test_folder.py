@@ -63,6 +63,7 @@ def test_a_recipe_cannot_name_a_file_outside_its_folder(run):
 def test_a_folder_of_version_1_is_written_over(run):
     run("--report")
     Path("out/run.json").write_bytes(Path(__file__).with_name("run_version_1.json").read_bytes())
+    Path("out/model.json").unlink()  # that version wrote none
     assert run("--report") == 0
 
 

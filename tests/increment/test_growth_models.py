@@ -11,9 +11,9 @@ from forest_core import increment
 from forest_core.export.report import report_charts
 from forest_core.increment.example import simulate_remeasured_plots
 from forest_core.increment.models import sweeps
+from forest_core.increment.models.group_learner import best_combination
 from forest_core.increment.models.inputs import BAL, COMBINATIONS, HD, LN_DBH, Inputs
 from forest_core.increment.models.linear import RESPONSE, Linear
-from forest_core.increment.models.per_group import best_combination
 from forest_core.increment.published import paper_scores
 from forest_core.increment.wording import input_label
 from forest_core.models.anfis.sugeno import Firing

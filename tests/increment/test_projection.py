@@ -33,7 +33,7 @@ def apply(result, trees, answers=None, **choices):
         raw = application.file.read(trees, inherited.file_options)
         columns = second_file.columns_after(first, application.file, raw, {}, inherited, Seen())
         table = second_file.check_after(first, application.file, raw, columns, {}, own, Seen())
-        return application.apply(chosen, application.prepare(table, first, chosen.settings)).applied
+        return application.apply(chosen, application.prepare(table, chosen.settings, first)).applied
 
 
 def test_competition_is_recomputed_each_year():
@@ -99,7 +99,7 @@ def test_survival_recovers_annual_rates_from_unequal_periods():
             "bal_m2_ha": random.uniform(0, 40, 20_000),
             "interval_years": random.choice([2, 12], 20_000),
         }
-    ).assign(group="oak", at_risk=True)
+    ).assign(group="oak", at_risk=True, presumed_dead=False)
     annual = np.exp(-0.02 * (trees["dbh_cm"] / 20) ** -0.5 * np.exp(0.03 * trees["bal_m2_ha"]))
     trees["end"] = np.where(random.random(len(trees)) < annual ** trees["interval_years"], "alive", "dead")
 

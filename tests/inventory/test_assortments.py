@@ -63,7 +63,7 @@ def test_the_plot_table_opens_in_site_classification(tables):
     ("products", "words"),
     [
         ("Saw:20:0:50", "entry 1, `length_m` cannot be “0”"),
-        ("Saw:20:3", "cannot be empty"),
+        ("Saw:20:3", "one price"),
         ("A:9:2:1;A:8:2:1", "own name"),
     ],
 )

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from forest_core.inventory.stems import Stems
+from forest_core.allometry.stems import Stems
 
 TREES = pd.DataFrame({"dbh_cm": [30.0, 12.0, 1.0], "height_m": [25.0, 14.0, 1.1]})
 BASE_CM, TOTAL_M = TREES["dbh_cm"].to_numpy(), TREES["height_m"].to_numpy()

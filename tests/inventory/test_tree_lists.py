@@ -4,7 +4,6 @@ import pytest
 
 from forest_core import volume
 from forest_core.findings import OpenQuestionsError, RefusalError
-from forest_core.inventory.heights import CURVES, estimate_heights
 from forest_core.volume.example import simulate_felled_trees
 from forest_core.volume.inventory import example_tree_list
 
@@ -67,7 +66,7 @@ def test_flagged_dominants_give_the_dominant_height():
 def test_no_plot_area_gives_volumes_of_trees_and_none_per_hectare():
     result = inventory(BY_HAND, dead_codes="M,F")
     assert result.tables["plots"]["volume_m3_ha"].isna().all()
-    assert result.applied.volume_m3 == pytest.approx(np.pi / 80_000 * (8800 + 14_400 + 1500 + 2304))
+    assert result.applied.sum_of("volume_m3_ha") == pytest.approx(np.pi / 80_000 * (8800 + 14_400 + 1500 + 2304))
     assert "1.06 m³" in result.applied.answer
 
 
@@ -75,7 +74,7 @@ def test_no_plot_area_gives_volumes_of_trees_and_none_per_hectare():
     ("trees", "code", "rows"),
     [
         (BY_HAND.assign(height=[22, *[None] * 5]), "too_few_heights", ()),
-        (BY_HAND.assign(year=[2020, 2020, 2023, 2023, 2023, 2020]), "several_visits", (2, 3)),
+        (BY_HAND.assign(year=[2020, 2020, 2023, 2023, None, 2020]), "time_needed", (6,)),
         (BY_HAND.assign(plot_area=[200, 400, 400, 400, 400, 400]), "plot_area_differs", (2,)),
     ],
 )
@@ -128,7 +127,6 @@ PLOT_ON_FIRST_ROW = STANDING.assign(plot=STANDING["plot"].where(STANDING["tree"]
     [
         (STANDING.drop(columns=["plot", "tree", "strata", "area_ha"]), {}, "crowded_without_plots"),
         (pd.concat([STANDING, STANDING.eval("dbh_cm = dbh_cm + 0.5")]), {}, "labels_repeat"),
-        (pd.concat([STANDING.assign(age=60), STANDING.assign(age=72)]).drop(columns="tree"), {}, "several_visits"),
         (PLOT_ON_FIRST_ROW, {"apply_fill_down": False}, "too_many_lost"),
         (STANDING.assign(dbh_cm=np.pi * STANDING["dbh_cm"]), {}, "unlike_the_felled_trees"),
     ],
@@ -140,6 +138,14 @@ def test_a_list_that_would_give_a_wrong_total_is_refused(trees, settings, code):
 @pytest.mark.parametrize(
     ("trees", "code", "name", "answer"),
     [
+        (
+            pd.concat([STANDING.eval("dbh_cm = 0.9 * dbh_cm").assign(age=60), STANDING.assign(age=72)]).drop(
+                columns="tree"
+            ),
+            "ages_in_one_plot",
+            "measurements",
+            "by_time",
+        ),
         (PASTED_TWICE, "rows_twice", "repeated_rows", "once"),
         (PLOT_ON_FIRST_ROW, "blank_labels", "apply_fill_down", True),
     ],
@@ -147,7 +153,9 @@ def test_a_list_that_would_give_a_wrong_total_is_refused(trees, settings, code):
 def test_a_list_with_two_readings_is_asked_about_and_then_gives_its_total(trees, code, name, answer):
     question = question_of(trees)
     assert (question.code, question.name) == (code, name)
-    assert total_m3(trees, **{name: answer}) == pytest.approx(total_m3(STANDING))
+    assert total_m3(trees, **{name: answer}) == pytest.approx(
+        total_m3(STANDING), rel=1e-6 if code != "ages_in_one_plot" else 0.005
+    )
 
 
 def test_a_plot_number_in_two_strata_is_asked_about():
@@ -192,7 +200,7 @@ def test_a_negative_volume_never_enters_a_total():
     result = inventory(trees, current_coefficients=[-0.01, 0.00004])
 
     assert np.isnan(result.tables["trees"]["volume_m3"][0])
-    assert result.applied.volume_m3 == pytest.approx(0.31)
+    assert result.applied.sum_of("volume_m3_ha") == pytest.approx(0.31)
 
 
 def test_species_inside_plots_do_not_split_the_plots_or_the_strata():
@@ -210,33 +218,3 @@ def test_the_order_of_the_list_changes_nothing():
     trees = example_tree_list()
     straight, shuffled = (inventory(one).tables["plots"] for one in (trees, trees.sample(frac=1, random_state=1)))
     pd.testing.assert_frame_equal(straight, shuffled)
-
-
-@pytest.mark.parametrize(
-    ("key", "truth"),
-    [
-        ("height_naslund", lambda d: 1.3 + d**2 / (1.2 + 0.17 * d) ** 2),
-        ("height_curtis", lambda d: 1.3 + 30 * (d / (1 + d)) ** 9),
-        ("height_logarithmic", lambda d: np.exp(3.4 - 7 / d)),
-    ],
-)
-def test_each_height_curve_is_recognised_and_recovered(key, truth):
-    dbh_cm = np.linspace(5, 40, 90)
-    trees = pd.DataFrame({"row": range(90), "dbh_cm": dbh_cm, "height_m": truth(dbh_cm), "file": 0})
-    estimates = estimate_heights(trees.assign(height_m=trees["height_m"].mask(trees["row"] % 3 == 1)), ["file"], 1.3, 0)
-
-    assert estimates.comparison.recommended == key in [curve.key for curve in CURVES]
-    assert estimates.height_m == pytest.approx(truth(dbh_cm[1::3]))
-
-
-def test_heights_are_local_where_a_plot_has_enough_and_wider_where_not():
-    plot, dbh_cm = np.repeat([0, 1, 2], 30), np.tile(np.linspace(8, 30, 30), 3)
-    true_m = np.exp(np.array([3.2, 3.6, 3.4])[plot] - 7 / dbh_cm)
-    hidden = (np.arange(90) % 2 == 1) | (plot == 2)
-    trees = pd.DataFrame({"row": range(90), "dbh_cm": dbh_cm, "height_m": np.where(hidden, np.nan, true_m)})
-    estimates = estimate_heights(trees.assign(file=0, plot=plot), ["file", "plot"], 1.3, 0)
-
-    assert list(estimates.source) == ["plot"] * 30 + ["file"] * 30
-    assert estimates.height_m[:30] == pytest.approx(true_m[hidden][:30], rel=0.02)
-    widths = (estimates.high_m - estimates.low_m) / estimates.height_m
-    assert widths[30:].min() > 5 * widths[:30].max()

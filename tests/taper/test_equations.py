@@ -1,12 +1,10 @@
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 import pytest
 
 from forest_core import InputError
+from forest_core.allometry.taper_equations import EQUATIONS
 from forest_core.errors import FitError
-from forest_core.taper.equations import EQUATIONS
 from forest_core.taper.published import PUBLISHED_EQUATIONS, explore_without_data
 
 CHECKS = {  # coefficients, and the diameter at 10 m of a tree of 25 cm and 28 m
@@ -21,7 +19,7 @@ PINE = pd.DataFrame({"dbh_cm": [25.0], "height_m": [17.0]})
 
 
 def equation(key):
-    return replace(EQUATIONS[key], inflection_point=0.25)
+    return EQUATIONS[key].under(inflection_point=0.25)
 
 
 @pytest.mark.parametrize("key", EQUATIONS)

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from forest_core.allometry.sources import equation_rows
 from forest_core.breeding.settings import BreedingSettings
 from forest_core.breeding.traits import DBH, MIN_TREES_FOR_A_CURVE, VOLUME
 from forest_core.breeding.volume.models import NETWORK, candidates, formula_of
@@ -44,6 +45,14 @@ class VolumeFromDbh:
             held_out_r2=table["model"].map(comparison.scores["r2"]),
             same_curve_as=[REGRESSIONS[SAME_CURVE[key]].name if key in SAME_CURVE else "" for key in keys],
         )
+
+    @property
+    def equation_table(self) -> pd.DataFrame | None:
+        """The regression in use, or else the best one, as an inventory takes it."""
+        comparison = self.comparison
+        if not (key := next((key for key in (self.model, *comparison.eligible) if key in REGRESSIONS), "")):
+            return None
+        return equation_rows(comparison.fitted[key].equations, comparison.rows, [], comparison.labels[key], "")
 
     def fill(self, trees: pd.DataFrame) -> pd.DataFrame:
         """The trees with a volume each, those that were predicted marked."""

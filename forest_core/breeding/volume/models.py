@@ -10,7 +10,9 @@ from forest_core.breeding.volume.regressions import POWER_LAW, REGRESSIONS
 from forest_core.comparison.contest import select_candidates
 from forest_core.comparison.outcome import Candidate
 from forest_core.models.contract import Fitted, Model
-from forest_core.models.learners import Corrected, FittedCorrected, FittedLearner, Learner
+from forest_core.models.corrections import Corrected, corrector
+from forest_core.models.inputs import AsMeasured, SizesInLogs
+from forest_core.models.learners import Learner
 from forest_core.models.network.layers import Activation
 from forest_core.models.network.training import Network, TrainedNetwork
 from forest_core.models.splits import sample_rows
@@ -61,11 +63,9 @@ def shape_budget(settings: BreedingSettings) -> int:
 def candidates(settings: BreedingSettings) -> list[Candidate]:
     search = ShapeSearch(shape_budget(settings))
     network: Model = (
-        Learner(search, lambda trees: trees[[DBH]], VOLUME, MAX_ROWS)
+        Learner(search, AsMeasured((DBH,)), VOLUME, MAX_ROWS)
         if settings.published
-        else Corrected(
-            REGRESSIONS[POWER_LAW], Learner(search, lambda trees: np.log(trees[[DBH]]), max_rows=MAX_ROWS), VOLUME
-        )
+        else Corrected(REGRESSIONS[POWER_LAW], corrector(search, SizesInLogs((DBH,)), MAX_ROWS), VOLUME)
     )
     offered = [Candidate(key, LABELS[key], equation, True) for key, equation in REGRESSIONS.items()]
     return select_candidates([*offered, Candidate(NETWORK, LABELS[NETWORK], network)], settings.models)
@@ -73,9 +73,6 @@ def candidates(settings: BreedingSettings) -> list[Candidate]:
 
 def formula_of(key: str, fitted: Fitted | None) -> str:
     """An equation's formula, or the shape that the network's search chose."""
-    learner = fitted.learner if isinstance(fitted, FittedCorrected) else fitted
-    if isinstance(learner, FittedLearner) and isinstance(learner.trained, TrainedNetwork):
-        layers = learner.trained.layers
-        shape = ", ".join(f"{units} {kind}" for units, kind in zip(layers.hidden, layers.activations, strict=True))
-        return f"Hidden layers: {shape}"
+    if fitted and fitted.learners:
+        return f"Hidden layers: {fitted.learners[0].trained.facts['hidden_layers']}"
     return REGRESSIONS[key].formula if key in REGRESSIONS else ""

@@ -1,43 +1,59 @@
 """The paper's 15 regressions of volume on DBH. It only names them, so each is always shown with its formula."""
 
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from forest_core.breeding.traits import DBH, VOLUME
-from forest_core.models.equations import Equation, LinearEquation, NonlinearEquation
+from forest_core.models.equations import Equation
+from forest_core.models.least_squares import Nonlinear, linear_equation
 
 LN_10 = np.log(10)
 POWER_LAW = "ln_ln"
 SAME_CURVE = {"power": POWER_LAW, "log_log": POWER_LAW, "common_log": "natural_log"}
+EXPRESSIONS = {
+    "linear": "a+b*D",
+    "quadratic": "a+b*D+c*D^2",
+    "cubic": "a+b*D+c*D^2+d*D^3",
+    "square_root": "a+b*sqrt(D)+c*D",
+    "power": "a*D^(b)",
+    "exponential": "a*(b)^D",
+    "hyperbolic_1": "a+b/D",
+    "hyperbolic_2": "1/(a+b*D)",
+    "natural_log": "a+b*ln(D)",
+    "common_log": "a+b*log10(D)",
+    "reciprocal_log": "10^(a+b/D)",
+    "cubic_root": "a+b*sqrt(D)+c*D+d*D^1.5",
+    "log_log": "10^(a+b*log10(D))",
+    POWER_LAW: "exp(a+b*ln(D))",
+    "exp_x": "a+b*exp(D)",
+}
+
+
+def _record(key: str, name: str, formula: str) -> dict[str, Any]:
+    named = {"key": key, "name": name, "formula": formula, "expression": EXPRESSIONS[key]}
+    return named | {"response": VOLUME, "inputs": (DBH,)}
 
 
 def _linear(
     key: str, name: str, formula: str, terms: Callable[[np.ndarray], list], logarithmic: bool = False
-) -> LinearEquation:
-    return LinearEquation(
-        key=key,
-        name=name,
-        formula=formula,
-        response=VOLUME,
-        parameters=tuple("abcd"[: len(terms(np.ones(1)))]),
-        terms=lambda trees: terms(trees[DBH].to_numpy()),
-        logarithmic=logarithmic,
+) -> Equation:
+    parameters = tuple("abcd"[: len(terms(np.ones(1)))])
+    return linear_equation(
+        lambda trees: terms(trees[DBH].to_numpy()), logarithmic, parameters=parameters, **_record(key, name, formula)
     )
 
 
 def _nonlinear(
     key: str, name: str, formula: str, curve: Callable[..., np.ndarray], start: Callable[..., Sequence[float]]
-) -> NonlinearEquation:
-    return NonlinearEquation(
-        key=key,
-        name=name,
-        formula=formula,
-        response=VOLUME,
+) -> Equation:
+    return Equation(
         parameters=("a", "b"),
         curve=lambda trees, estimates: curve(trees[DBH].to_numpy(), *estimates),
-        start=lambda trees: start(trees[DBH], trees[VOLUME]),
+        solve=Nonlinear(lambda trees: start(trees[DBH], trees[VOLUME])),
+        **_record(key, name, formula),
     )
 
 

@@ -24,7 +24,7 @@ def with_labels_filled_down(table: CheckedTable, raw: RawTable) -> tuple[Checked
     labels = [(name, header) for name in GROUPING_LABELS for header in table.headers_of(name)]
     blanks = {header: (raw.cells[header] == "").to_numpy() for _, header in labels}
     if table.answers.fill_down is None:
-        needed = [header for name, header in labels if not table.schema.field(name).blank_allowed]
+        needed = [header for name, header in labels if name == "plot" or not table.schema.field(name).blank_allowed]
         headers = tuple(header for header in needed if blanks[header].mean() >= MOSTLY and not blanks[header][0])
         if not headers:
             return table, raw

@@ -33,8 +33,9 @@ FIA_REMEASURED = Standard(
     FIA_CODES,
 )
 FIA_STANDING = Standard(FIA, FIA_HEADERS, FIA_TREES | {"dbh": "DIA:in", "height": "HT:ft"}, FIA_CODES)
+FIA_TO_TOTAL = replace(FIA_STANDING, is_per_hectare_of_forest=False)
 FIA_FURTHER_HEADERS = (
-    *("STATECD", "COUNTYCD", "PLOT", "SUBP", "CONDID", "CONDPROP_UNADJ"),
+    *("STATECD", "COUNTYCD", "PLOT", "SUBP", "TREE", "CONDID", "CONDPROP_UNADJ"),
     *("AGENTCD", "DIACHECK", "DIAHTCD"),
 )
 FIA_SUBPLOTS = 4
@@ -58,7 +59,7 @@ def as_documented(table: CheckedTable, raw: RawTable, standard: Standard) -> Che
     answers = {"partial_censuses": table.answers.partial_censuses or "keep"}  # both record every tree at each visit
     table = replace(table, answers=table.answers.model_copy(update=answers))
     if standard.name == FIA and table.headers_of("plot") == (find_header("PLT_CN", raw),):
-        table = _as_fia(table, raw)
+        table = _as_fia(table, raw, standard)
     documented = {code for codes in standard.codes.values() for code in codes}
     if not table.has("status") or not set(table.rows["status"].unique()) <= documented | {""}:
         return table
@@ -70,7 +71,7 @@ def as_documented(table: CheckedTable, raw: RawTable, standard: Standard) -> Che
     return replace(table, answers=table.answers.model_copy(update=merged), known_codes=frozenset(documented))
 
 
-def _as_fia(table: CheckedTable, raw: RawTable) -> CheckedTable:
+def _as_fia(table: CheckedTable, raw: RawTable, standard: Standard) -> CheckedTable:
     rows = table.rows
     headers = {name: find_header(name, raw) for name in FIA_FURTHER_HEADERS}
 
@@ -85,6 +86,8 @@ def _as_fia(table: CheckedTable, raw: RawTable) -> CheckedTable:
     )
     if headers["PLOT"]:
         table = table.assign(ground=rows.groupby(place).ngroup())
+    if headers["PLOT"] and headers["SUBP"] and headers["TREE"]:  # CN is new at each visit
+        table = table.assign(tree_on_the_ground=rows.groupby([*place, column("SUBP"), column("TREE")]).ngroup())
     if table.has("status"):
         is_harvest = is_current & (rows["status"] == "2") & (column("AGENTCD") == FIA_HARVEST)
         table = table.assign(status=rows["status"].mask(is_harvest, "3")).note(Text.fia_harvests, is_harvest)
@@ -96,7 +99,17 @@ def _as_fia(table: CheckedTable, raw: RawTable) -> CheckedTable:
     on_subplot = trees_ha.mask(np.isclose(trees_ha, FIA_MICROPLOT_TREES_HA, rtol=0.01)).fillna(FIA_SUBPLOT_TREES_HA)
     by_size = on_subplot.mask(rows["dbh_cm"] < FIA_SAPLING_CM - 1e-9, FIA_MICROPLOT_TREES_HA)
     table = table.assign(expansion_trees_ha=trees_ha.where(is_current).fillna(by_size))
+    if not standard.is_per_hectare_of_forest:
+        return _without_visits_out_of_the_sample(table.note(Text.fia_whole_plots))
     return _per_hectare_of_forest(table, [rows["plot"], is_current], column)
+
+
+def _without_visits_out_of_the_sample(table: CheckedTable) -> CheckedTable:
+    """Status 0 is a tree that was not looked for. A plot with no other was not measured, and is not an empty one."""
+    if not table.has("status"):
+        return table
+    table = table.assign(is_out_of_sample=table.rows["status"] == "0")
+    return table.exclude(table.rows.groupby("plot")["is_out_of_sample"].transform("all"), Text.fia_not_sampled)
 
 
 def _per_hectare_of_forest(

@@ -6,10 +6,11 @@ from typing import cast
 import numpy as np
 import pandas as pd
 
-from forest_core.increment.models.per_group import DATA_SETS, FittedPerGroup
+from forest_core.increment.models.group_learner import DATA_SETS
 from forest_core.increment.wording import input_label
 from forest_core.models.anfis.sugeno import Firing
 from forest_core.models.anfis.training import TrainedAnfis
+from forest_core.models.contract import Fitted
 from forest_core.models.learners import FittedLearner
 from forest_core.models.splits import sample_rows
 
@@ -79,12 +80,12 @@ class FuzzySystem:
         )
 
 
-def rules_table(fitted: FittedPerGroup, survivors: pd.DataFrame) -> pd.DataFrame:
+def rules_table(fitted: Fitted, survivors: pd.DataFrame) -> pd.DataFrame:
     """As published, each group has four systems, whose outputs are averaged."""
     tables = [
         FuzzySystem(member).rules(survivors[survivors["group"] == group]).assign(group=group, data_set=data_set)
-        for group, fit in fitted.own.items()
-        for data_set, member in zip(DATA_SETS, fit.members, strict=False)
+        for group, fit in fitted.by_group.items()
+        for data_set, member in zip(DATA_SETS, fit.learners, strict=False)
     ]
     table = pd.concat(tables, ignore_index=True)
     keys = ["group", "data_set"] if table["data_set"].nunique() > 1 else ["group"]

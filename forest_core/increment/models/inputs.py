@@ -6,6 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from forest_core.models import inputs
+
 LN_DBH, DBH_SQUARED, BAL = "ln_dbh", "dbh_squared", "bal"
 PLOT_BA, MEAN_BA, HS, HD = "plot_basal_area", "mean_basal_area", "hs", "hd"
 
@@ -24,7 +26,7 @@ MIN_VISITS = 8  # with fewer, a plot's traits cannot be told from each other or 
 
 
 @dataclass(frozen=True)
-class Inputs:
+class Inputs(inputs.Inputs, kind="growth_inputs"):
     """Names from this module, or columns such as the user's own."""
 
     names: tuple[str, ...]
@@ -32,6 +34,11 @@ class Inputs:
     @property
     def own(self) -> list[str]:
         return [name for name in self.names if name not in OF_TREE and name not in OF_PLOT]
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        columns = OF_PLOT | {LN_DBH: "dbh_cm", DBH_SQUARED: "dbh_cm", BAL: "bal_m2_ha"}
+        return tuple(dict.fromkeys(columns.get(name, name) for name in self.names))
 
     def __call__(self, trees: pd.DataFrame) -> pd.DataFrame:
         columns = {

@@ -1,5 +1,6 @@
 """The classical rivals: the group's mean, and a linear model with a shrunken intercept for each species."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,33 +10,43 @@ from scipy.optimize import minimize_scalar
 from forest_core.errors import FitError
 from forest_core.increment.models.inputs import Inputs
 from forest_core.increment.wording import input_label
+from forest_core.models.contract import Fitted, Model
 from forest_core.models.learners import Encoding
+from forest_core.models.stored import Floats, NamedFloats
 
 RESPONSE = "increment_cm_year"
 NUMBER_RIDGE, CATEGORY_RIDGE = 1e-4, 2.0  # in rows: collinear inputs stay solvable, and a rare category modest
 
 
 @dataclass(frozen=True)
-class GroupMean:
+class GroupMean(Model):
     def fit(self, table: pd.DataFrame, seed: int = 0) -> "FittedGroupMean":
-        return FittedGroupMean(table.groupby("group")[RESPONSE].agg(["mean", "sem"]), table[RESPONSE].mean())
+        groups = table.groupby("group")[RESPONSE]
+        return FittedGroupMean(groups.mean(), groups.sem(), table[RESPONSE].mean())
 
 
 @dataclass(frozen=True, eq=False)
-class FittedGroupMean:
-    groups: pd.DataFrame
+class FittedGroupMean(Fitted, kind="group_means"):
+    means: NamedFloats
+    std_errors: NamedFloats
     overall: float
 
     def predict(self, table: pd.DataFrame) -> np.ndarray:
-        return self.groups["mean"].reindex(table["group"]).fillna(self.overall).to_numpy()
+        return self.means.reindex(table["group"]).fillna(self.overall).to_numpy()
+
+    @property
+    def needs(self) -> tuple[str, ...]:
+        return ("group",)
 
     def coefficients(self) -> pd.DataFrame:
-        table = self.groups.set_axis(["estimate", "std_error"], axis=1).rename_axis("stratum").reset_index()
+        table = (
+            pd.DataFrame({"estimate": self.means, "std_error": self.std_errors}).rename_axis("stratum").reset_index()
+        )
         return table.assign(parameter="Mean")
 
 
 @dataclass(frozen=True)
-class Linear:
+class Linear(Model):
     """A mixed model with species as the random effect, by REML on sums per species, so thousands of them are cheap."""
 
     inputs: Inputs
@@ -70,12 +81,12 @@ class Linear:
 
 
 @dataclass(frozen=True, eq=False)
-class FittedLinear:
+class FittedLinear(Fitted, kind="linear_growth"):
     inputs: Inputs
     encoding: Encoding
-    weights: np.ndarray  # the intercept, then one for each encoded input
-    covariance: np.ndarray
-    species_effects: pd.Series
+    weights: Floats  # the intercept, then one for each encoded input
+    covariance: Floats
+    species_effects: NamedFloats
 
     @property
     def _terms(self) -> list[tuple[str, str]]:
@@ -86,7 +97,7 @@ class FittedLinear:
     def predict(self, table: pd.DataFrame) -> np.ndarray:
         return self.weights[0] + self.effect(table, self.inputs.names)
 
-    def effect(self, table: pd.DataFrame, names: tuple[str, ...] = ()) -> np.ndarray:
+    def effect(self, table: pd.DataFrame, names: Sequence[str]) -> np.ndarray:
         """What the species and these inputs add. An unseen species is an average one."""
         position, species = pd.factorize(table["species"].array)
         effect = self.species_effects.reindex(species, fill_value=0.0).to_numpy()[position]
@@ -94,6 +105,10 @@ class FittedLinear:
             return effect
         wanted = [name in names for name, _ in self._terms]
         return effect + self.encoding.encode(self.inputs(table)) @ (self.weights[1:] * wanted)
+
+    @property
+    def needs(self) -> tuple[str, ...]:
+        return (*self.inputs.columns, "species")
 
     def coefficients(self) -> pd.DataFrame:
         """In the inputs' own units."""

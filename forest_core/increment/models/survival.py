@@ -10,19 +10,21 @@ from statsmodels.genmod.generalized_linear_model import GLM
 from forest_core.field.status import DEAD
 from forest_core.increment.models.inputs import BAL, LN_DBH
 from forest_core.increment.wording import input_label
+from forest_core.models.stored import NamedFloats, Stored, unstored
 
 EVENTS_PER_TERM = 10  # deaths, and survivors; with fewer, a slope is noise
 SIZE_CLASSES = 8
 
 
 @dataclass(frozen=True, eq=False)
-class Survival:
+class Survival(Stored, kind="survival"):
     """Annual survival is exp(−exp(Σ b x)), so a period of t years adds ln t to the sum."""
 
-    estimates: pd.Series
-    std_errors: pd.Series
+    estimates: NamedFloats
+    std_errors: NamedFloats
     groups: tuple[str, ...]
-    at_risk: pd.DataFrame
+    presumed_dead: int  # trees that were not found again, and count among its deaths
+    at_risk: pd.DataFrame = unstored()
 
     @classmethod
     def of(cls, starts: pd.DataFrame) -> "Survival | None":
@@ -40,7 +42,7 @@ class Survival:
             if np.linalg.matrix_rank(design[names]) == len(names):
                 fit = GLM(trees["died"].astype(float), design[names], family, exposure).fit()
                 if len(names) == 1 or (fit.converged and fit.bse.max() < 20):
-                    return cls(fit.params, fit.bse, groups, trees)
+                    return cls(fit.params, fit.bse, groups, int(trees["presumed_dead"].sum()), trees)
             names.pop()
 
     def over(self, trees: pd.DataFrame, years: "float | np.ndarray") -> np.ndarray:

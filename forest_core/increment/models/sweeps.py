@@ -9,9 +9,9 @@ import pandas as pd
 from forest_core.comparison.metrics import scores
 from forest_core.errors import FitError
 from forest_core.increment.models.candidates import group_learners
+from forest_core.increment.models.group_learner import DATA_SETS, MIN_GROUP_TREES, GroupLearner
 from forest_core.increment.models.inputs import AvailableInputs
 from forest_core.increment.models.linear import RESPONSE
-from forest_core.increment.models.per_group import DATA_SETS, MIN_GROUP_TREES, GroupLearner
 from forest_core.increment.settings import SHAPE_LABELS, IncrementSettings
 from forest_core.increment.wording import SWEEPS, input_label
 from forest_core.models.splits import sample_rows, split_units

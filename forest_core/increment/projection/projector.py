@@ -5,13 +5,10 @@ from functools import lru_cache
 import numpy as np
 import pandas as pd
 
-from forest_core.comparison.outcome import Comparison
-from forest_core.comparison.uncertainty import FittedRange
 from forest_core.field.stand import quadratic_mean_cm
-from forest_core.increment.models.inputs import MEASURED_COLUMNS
-from forest_core.increment.models.survival import Survival
 from forest_core.increment.projection.result import Projection
 from forest_core.increment.projection.simulation import GrowthModel, Stand, State
+from forest_core.increment.saved import IncrementModel
 from forest_core.increment.settings import IncrementSettings
 from forest_core.tables.checked import CheckedTable
 from forest_core.threads import Progress, in_parallel, no_progress
@@ -22,28 +19,23 @@ TREES_AT_ONCE = 40_000
 class Projector:
     """Remembers a small stand's steps, so that a change of years or target does not grow a century again."""
 
-    def __init__(
-        self, data: CheckedTable, standing: pd.DataFrame, comparison: Comparison, survival: Survival | None
-    ) -> None:
-        fitted_on = comparison.rows
-        own = list(fitted_on.filter(regex="^input:"))
-        blank = standing[own].isna().any(axis=1).sum()
+    def __init__(self, data: CheckedTable, standing: pd.DataFrame, model: IncrementModel) -> None:
+        blank = standing[list(model.own_inputs)].isna().any(axis=1).sum()
         carried = standing["carried"].sum() if "carried" in standing else 0
         remarks = [
             (carried, f"Living trees with no DBH at the last visit start from their earlier one: {carried:,}."),
             (blank, f"Trees with a blank in {data.describe('input')} take the fitted trees' median: {blank:,}."),
         ]
-        self._data, self._comparison, self._survival = data, comparison, survival
+        self._data, self._model = data, model
         self._remarks = tuple(text for count, text in remarks if count)
-        self._standing = standing.fillna(fitted_on[own].median(numeric_only=True)).reset_index(drop=True)
-        self._range = FittedRange.of(fitted_on, [*MEASURED_COLUMNS, "species", *own])
+        self._standing = model.groups.assign(standing).fillna(model.usual_inputs).reset_index(drop=True)
         self._batches = _whole_plots(self._standing["visit"])
         self._last: Projection | None = None
-        self._growth_model = lru_cache(16)(self._new_growth_model)
-        self._whole_stand = lru_cache(6)(lambda growth_model: Stand(growth_model, self._standing))
+        self._growth_model = lru_cache(self._new_growth_model)
+        self._whole_stand = lru_cache(lambda growth_model: Stand(growth_model, self._standing))
 
-    def _new_growth_model(self, model: str, with_deaths: bool) -> GrowthModel:
-        return GrowthModel(self._comparison.fitted[model], self._survival if with_deaths else None, self._range)
+    def _new_growth_model(self, with_deaths: bool) -> GrowthModel:
+        return GrowthModel(self._model.growth, self._model.survival if with_deaths else None, self._model.known)
 
     def _grow(
         self, growth_model: GrowthModel, years: int, target_cm: float, progress: Progress
@@ -81,8 +73,7 @@ class Projector:
         return projection
 
     def _project(self, settings: IncrementSettings, progress: Progress) -> Projection:
-        model = self._comparison.chosen(settings.model)
-        growth_model = self._growth_model(model, settings.with_deaths)
+        growth_model = self._growth_model(settings.with_deaths)
         years, target_cm = settings.projection_years, settings.target_dbh_cm
         by_year, end, years_to_target = self._grow(growth_model, years, target_cm, progress)
         return Projection(
@@ -90,7 +81,8 @@ class Projector:
             settings=settings,
             standing=self._standing,
             growth_model=growth_model,
-            model_label=self._comparison.labels[model],
+            models=(self._model,),
+            groups=self._model.groups.names,
             by_year=by_year,
             end=end,
             years_to_target=years_to_target,

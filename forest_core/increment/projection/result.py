@@ -22,11 +22,14 @@ class Projection(Result):
     settings: IncrementSettings
     standing: pd.DataFrame
     growth_model: GrowthModel
-    model_label: str
+    groups: list[str]  # the model's species groups
     by_year: pd.DataFrame
     end: State
     years_to_target: np.ndarray
     remarks: tuple[str, ...] = ()
+
+    def subject(self, stem: str) -> dict[str, object]:
+        return super().subject(stem) | self.settings.model_dump(include={"projection_years", "target_dbh_cm"})
 
     @property
     def plot_count(self) -> int:
@@ -66,8 +69,8 @@ class Projection(Result):
     @property
     def notes(self) -> list[str]:
         left_out = "ingrowth and harvests" if self.growth_model.survival else "ingrowth, harvests and deaths"
-        notes = [f"Grown by: {self.model_label}. The projection leaves out {left_out}.", *self.remarks]
-        if self.growth_model.survival and (presumed := self.growth_model.survival.at_risk["presumed_dead"].sum()):
+        notes = [f"Grown by: {self.models[0].origin.label}. The projection leaves out {left_out}.", *self.remarks]
+        if self.growth_model.survival and (presumed := self.growth_model.survival.presumed_dead):
             notes.append(
                 f"The death rates take {presumed:,} trees that were not found again as dead. If they were felled, "
                 "the stand dies too fast here."

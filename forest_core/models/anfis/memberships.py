@@ -6,6 +6,8 @@ from functools import partial
 
 import numpy as np
 
+from forest_core.models.stored import Floats, Stored
+
 NARROWEST = 0.02  # in standard deviations of the input; a vertical edge would have no gradient
 
 Ramp = Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]
@@ -26,9 +28,9 @@ class Shape:
 
 
 @dataclass(frozen=True)
-class Memberships:
+class Memberships(Stored, kind="memberships"):
     shape: str
-    parameters: np.ndarray
+    parameters: Floats
     """Indexed by input, membership and parameter."""
 
     @classmethod

@@ -10,7 +10,9 @@ from scipy.linalg import lapack
 from forest_core.errors import FitError
 from forest_core.models.anfis.memberships import SHAPES, Memberships
 from forest_core.models.anfis.sugeno import Firing, chunks, rule_grid
+from forest_core.models.contract import Trained
 from forest_core.models.splits import sample_rows, split_units, validation_rows
+from forest_core.models.stored import Floats, unstored
 
 MOST_RULES = 250
 MOST_MEMBERSHIPS = 9
@@ -22,21 +24,26 @@ COMMON_RIDGE = 2.0  # worth two rows: it steadies collinear inputs in a small gr
 LEAST_PROGRESS = 1e-3
 
 
-@dataclass(frozen=True)
-class TrainedAnfis:
-    initial_memberships: Memberships
+@dataclass(frozen=True, kw_only=True)
+class TrainedAnfis(Trained, kind="anfis"):
     memberships: Memberships
-    consequents: np.ndarray
+    consequents: Floats
     """For each rule, its intercept and then its slope on each input."""
-    lowest: np.ndarray
-    highest: np.ndarray
-    trend: np.ndarray
+    lowest: Floats
+    highest: Floats
+    trend: Floats
     """Slopes of the overall linear fit, which carry a prediction on beyond the training range."""
-    ridge: float
-    training_rmse: np.ndarray
-    validation_rmse: np.ndarray
-    best_epoch: int
+    initial_memberships: Memberships = unstored()
+    ridge: float = unstored()
+    training_rmse: np.ndarray = unstored()
+    validation_rmse: np.ndarray = unstored()
+    best_epoch: int = unstored()
     """Position in the two curves. Epoch 0 has the initial memberships."""
+
+    def __post_init__(self) -> None:
+        inputs, memberships, _ = self.memberships.parameters.shape
+        if self.consequents.shape != (memberships**inputs, inputs + 1) or len(self.consequents) > MOST_RULES:
+            raise ValueError("its rules do not match its memberships")
 
     @property
     def rules(self) -> np.ndarray:

@@ -11,6 +11,8 @@ from typing import Literal
 
 import numpy as np
 
+from forest_core.models.stored import Stored
+
 Activation = Literal["tanh", "logistic", "linear"]
 Elementwise = Callable[[np.ndarray], np.ndarray]
 
@@ -32,7 +34,7 @@ def chunks(rows: int) -> list[slice]:
 
 
 @dataclass(frozen=True)
-class Layers:
+class Layers(Stored, kind="layers"):
     """Hidden layers and one linear output. The weights are one vector: unit by unit, each with its bias last."""
 
     inputs: int

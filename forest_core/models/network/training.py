@@ -6,9 +6,11 @@ from typing import Literal, get_args
 import numpy as np
 
 from forest_core.errors import FitError, InputError
+from forest_core.models.contract import Trained
 from forest_core.models.network.layers import Activation, Layers
 from forest_core.models.network.marquardt import WINDOW, Descent
 from forest_core.models.splits import validation_rows
+from forest_core.models.stored import Floats, unstored
 
 __all__ = ["Activation", "Network", "Regularisation", "TrainedNetwork"]
 
@@ -19,17 +21,22 @@ FIRST_BAYESIAN_DECAY = 1e-3
 
 
 @dataclass(frozen=True, eq=False)
-class TrainedNetwork:
+class TrainedNetwork(Trained, kind="network"):
     layers: Layers
-    weights: np.ndarray
-    epochs: int
-    effective_parameters: float
+    weights: Floats
+    epochs: int = unstored()
+    effective_parameters: float = unstored()
     """MacKay's gamma: how many of the weights the data determine."""
-    noise_variance: float
+    noise_variance: float = unstored()
     """Training SSE / (n - gamma), in units of the standardised response."""
 
     def predict(self, inputs: np.ndarray) -> np.ndarray:
         return self.layers.output(self.weights, np.asarray(inputs, np.float64).T)
+
+    @property
+    def facts(self) -> dict[str, object]:
+        layers = zip(self.layers.hidden, self.layers.activations, strict=True)
+        return {"hidden_layers": ", ".join(f"{units} {activation}" for units, activation in layers)}
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ import numpy as np
 
 from forest_core.errors import FitError, InputError
 from forest_core.models.som.lattice import Lattice
+from forest_core.models.stored import Floats, Stored, unstored
 
 STAGES = 20  # the radius shrinks in steps, so that a map at rest can skip to the next one
 FINAL_RADIUS = 0.3
@@ -14,14 +15,14 @@ CHUNK_ROWS = 1024
 
 
 @dataclass(frozen=True, eq=False)
-class TrainedMap:
-    lattice: Lattice
-    weights: np.ndarray
+class TrainedMap(Stored, kind="map"):
+    weights: Floats
     """Neurons by inputs, as they stood after `best_epoch`."""
-    best_epoch: int
+    lattice: Lattice = unstored()
+    best_epoch: int = unstored()
     """Counted from 1."""
-    training_errors: np.ndarray
-    validation_errors: np.ndarray
+    training_errors: np.ndarray = unstored()
+    validation_errors: np.ndarray = unstored()
     """Quantisation error after each epoch: the mean distance from a row to its best matching neuron."""
 
     def best_matching(self, data: np.ndarray) -> np.ndarray:
@@ -72,7 +73,7 @@ def train_map(
                 best_weights, best_epoch = weights, epoch
             if _at_rest(previous[:split], winners[:split]):
                 break
-    return TrainedMap(lattice, best_weights, best_epoch + 1, training_errors, validation_errors)
+    return TrainedMap(best_weights, lattice, best_epoch + 1, training_errors, validation_errors)
 
 
 def batch_step(weights: np.ndarray, data: np.ndarray, winners: np.ndarray, influence: np.ndarray) -> np.ndarray:

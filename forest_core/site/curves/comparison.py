@@ -12,9 +12,10 @@ from forest_core.comparison.folds import choose_folds
 from forest_core.comparison.outcome import Candidate
 from forest_core.errors import FitError
 from forest_core.field.height_age import AGE, HEIGHT, consecutive_pairs
+from forest_core.models.contract import Model
 from forest_core.models.equations import Equation
 from forest_core.site.curves import typed as typed_curve
-from forest_core.site.curves.models import FORMS, SCHUMACHER, PolymorphicCurve, SiteCurve
+from forest_core.site.curves.models import FORMS, SCHUMACHER, SiteCurve, is_polymorphic
 from forest_core.site.curves.recommendation import CurveComparison, keeps_class_percent
 from forest_core.site.prepare import is_remeasured
 from forest_core.site.published import fit_by_level
@@ -34,7 +35,7 @@ LABELS = (
 
 
 @dataclass(frozen=True, eq=False)
-class CurveModel:
+class CurveModel(Model):
     """Judged on pairs of measurements, but fitted on the measurements themselves, single ones included."""
 
     fit_rows: Callable[[pd.DataFrame], SiteCurve]
@@ -70,7 +71,7 @@ def _fitters(table: CheckedTable, settings: SiteSettings) -> dict[str, Callable[
     remeasured = is_remeasured(table.rows)
     forms = [SCHUMACHER] if settings.published else FORMS.values()
     fitters: dict[str, Callable[[pd.DataFrame], SiteCurve]] = {
-        form.key: partial(_fit_form, form) for form in forms if remeasured or not isinstance(form, PolymorphicCurve)
+        form.key: partial(_fit_form, form) for form in forms if remeasured or not is_polymorphic(form)
     }
     levels = [level for level in ("stand" if table.has("stand") else "plot", "stratum", "site") if table.has(level)]
     fitters[PAPERS_CURVE] = partial(fit_by_level, levels=levels)
@@ -80,7 +81,7 @@ def _fitters(table: CheckedTable, settings: SiteSettings) -> dict[str, Callable[
 
 
 def _fit_form(form: Equation, rows: pd.DataFrame) -> SiteCurve:
-    if isinstance(form, PolymorphicCurve):
+    if is_polymorphic(form):
         return SiteCurve(form.fit(consecutive_pairs(rows).query("direction == 'forward'")))
     if len(form.parameters) > 2 and not _has_three_ages(rows[AGE]):
         raise FitError("two ages cannot tell its shape")

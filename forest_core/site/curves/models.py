@@ -1,7 +1,7 @@
 """The height-age curves as equations to fit. One entry in `FORMS` adds one to the contest, page and downloads."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -10,35 +10,29 @@ import pandas as pd
 from forest_core.errors import FitError
 from forest_core.field import height_age
 from forest_core.field.height_age import AGE, FROM_AGE, FROM_HEIGHT, HEIGHT
-from forest_core.models.equations import Equation, FittedEquation, LinearEquation, NonlinearEquation
+from forest_core.models.contract import Fitted
+from forest_core.models.equations import Equation, FittedEquation, catalogue
+from forest_core.models.least_squares import Nonlinear, linear_equation
+from forest_core.models.stored import unstored
 
 
-@dataclass(frozen=True, kw_only=True)
-class LogarithmicCurve(NonlinearEquation):
-    """Fitted to the logarithm of the height."""
-
-    def fit(self, table: pd.DataFrame, seed: int = 0) -> FittedEquation:
-        in_logs = replace(self, response="log_height", curve=lambda rows, b: np.log(self.curve(rows, b)))
-        fit = NonlinearEquation.fit(in_logs, table.assign(log_height=np.log(table[HEIGHT])))
-        return replace(fit, equation=self, bias_correction=np.exp(fit.sigma**2 / 2))
-
-
-@dataclass(frozen=True, kw_only=True)
-class PolymorphicCurve(NonlinearEquation):
-    """Gives a plot's height from its own height at another age, so each site has a shape of its own."""
+def is_polymorphic(form: Equation) -> bool:
+    """Such a curve gives a plot's height from its own height at another age, so each site has a shape of its own."""
+    return FROM_HEIGHT in form.inputs
 
 
 @dataclass(frozen=True, eq=False)
-class SiteCurve:
+class SiteCurve(Fitted, kind="site_curve"):
     """A family of curves, one through every height and age."""
 
     fit: FittedEquation
     months_per_age_unit: float = 1
+    unit_fits: pd.DataFrame | None = unstored()  # of the paper's curve: `level`, `b0`, `b1` and `r2` by `unit_number`
 
     def project(self, height_m: Any, from_age_months: Any, to_age_months: Any) -> np.ndarray:
         height, start, end = np.broadcast_arrays(np.atleast_1d(height_m), from_age_months, to_age_months)
         start, end = start / self.months_per_age_unit, end / self.months_per_age_unit
-        if isinstance(self.fit.equation, PolymorphicCurve):
+        if is_polymorphic(self.fit.equation):
             return self.fit.predict(pd.DataFrame({FROM_HEIGHT: height, FROM_AGE: start, AGE: end}))
         with np.errstate(all="ignore"):
             guide_at_start, guide_at_end = (self.fit.predict(pd.DataFrame({AGE: age})) for age in (start, end))
@@ -53,12 +47,17 @@ class SiteCurve:
             return self.project(table[FROM_HEIGHT], table[FROM_AGE], table[AGE])
         return self.fit.predict(table)
 
-    def coefficients(self) -> pd.DataFrame:
-        return self.fit.coefficients()
+    @property
+    def needs(self) -> tuple[str, ...]:
+        return self.fit.needs
+
+    @property
+    def equations(self) -> dict[str, FittedEquation]:
+        return self.fit.equations
 
     @property
     def in_words(self) -> str:
-        named = zip(self.fit.equation.parameters, self.fit.estimates, strict=True)
+        named = self.fit.named_estimates.items()
         unit = "months" if self.months_per_age_unit == 1 else "years"
         return f"{', '.join(f'{name} = {value:.6g}' for name, value in named)}, for height h in m and age t in {unit}."
 
@@ -88,46 +87,50 @@ def _rate(rows: pd.DataFrame) -> float:
 
 def _polymorphic(
     key: str, name: str, exponent_latex: str, project: Callable[..., np.ndarray], **starts: Callable[..., float]
-) -> PolymorphicCurve:
-    return PolymorphicCurve(
+) -> Equation:
+    return Equation(
         key=f"{key}_polymorphic",
         name=f"{name}, polymorphic",
         formula=f"h_2 = a\\,(h_1/a)^{{{exponent_latex}}}",
         response=HEIGHT,
+        inputs=(FROM_HEIGHT, FROM_AGE, AGE),
         parameters=("a", *starts),
         curve=lambda pairs, b: project(pairs[FROM_HEIGHT].to_numpy(), pairs[FROM_AGE].to_numpy(), _ages(pairs), *b),
-        start=lambda pairs: [_asymptote_m(pairs), *(start(pairs) for start in starts.values())],
+        solve=Nonlinear(lambda pairs: [_asymptote_m(pairs), *(start(pairs) for start in starts.values())]),
     )
 
 
-SCHUMACHER = LinearEquation(
+SCHUMACHER = linear_equation(
     key="schumacher",
     name="Schumacher",
     formula=r"\ln h = b_0 + b_1/t",
     response=HEIGHT,
+    inputs=(AGE,),
     parameters=("b0", "b1"),
     terms=lambda rows: [1.0, 1 / _ages(rows)],
     logarithmic=True,
 )
-_FORMS: list[Equation] = [
+FORMS = catalogue(
     SCHUMACHER,
-    NonlinearEquation(
+    Equation(
         key="chapman_richards",
         name="Chapman-Richards",
         formula=r"h = a\,(1 - e^{-kt})^c",
         response=HEIGHT,
+        inputs=(AGE,),
         parameters=("a", "k", "c"),
         curve=lambda rows, b: height_age.chapman_richards(_ages(rows), *b),
-        start=lambda rows: [_asymptote_m(rows), _rate(rows), 1],
+        solve=Nonlinear(lambda rows: [_asymptote_m(rows), _rate(rows), 1]),
     ),
-    LogarithmicCurve(
+    Equation(
         key="bailey_clutter",
         name="Bailey-Clutter",
         formula=r"\ln h = b_0 + b_1 t^{-c}",
         response=HEIGHT,
+        inputs=(AGE,),
         parameters=("b0", "b1", "c"),
         curve=lambda rows, b: height_age.bailey_clutter(_ages(rows), *b),
-        start=_bailey_clutter_start,
+        solve=Nonlinear(_bailey_clutter_start, logarithmic=True),
     ),
     _polymorphic("schumacher", "Schumacher", "t_1/t_2", height_age.schumacher_polymorphic),
     _polymorphic(
@@ -140,5 +143,4 @@ _FORMS: list[Equation] = [
         height_age.chapman_richards_polymorphic,
         k=_rate,
     ),
-]
-FORMS = {form.key: form for form in _FORMS}
+)

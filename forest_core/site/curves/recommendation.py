@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from forest_core.comparison.outcome import Comparison
+from forest_core.comparison.outcome import CURRENT, Comparison
 from forest_core.field.height_age import last_of_each_plot
 from forest_core.site.classes import class_of, equal_edges
 from forest_core.site.curves.models import SiteCurve
@@ -19,13 +19,15 @@ class CurveComparison(Comparison):
 
     @cached_property
     def recommended(self) -> str:
+        if self.keeps_current:
+            return CURRENT
         tied = filter(self._ties, self.eligible)
         return str(max(tied, key=lambda key: self.keeps_class_percent.get(key, 0)))
 
     @property
-    def verdict(self) -> str:
+    def _choice(self) -> str:
         if self.recommended == self.best:
-            return super().verdict
+            return super()._choice
         kept = self.keeps_class_percent
         return (
             f"Use {self.labels[self.recommended]}. On {self.folds.unit_count:,} held-out {self.folds.unit_name} its "

@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass
 from time import perf_counter
+from typing import Annotated
 
 import numpy as np
 import pandas as pd
+from pydantic import Field
 from scipy.cluster.hierarchy import cut_tree, linkage
 from scipy.cluster.vq import vq
 
@@ -12,6 +14,7 @@ from forest_core.comparison.contest import fit_seed
 from forest_core.models.som.lattice import Lattice
 from forest_core.models.som.training import TrainedMap, batch_step, train_map
 from forest_core.models.splits import sample_rows, validation_rows
+from forest_core.models.stored import Integers, Stored, unstored
 from forest_core.site.settings import SiteSettings
 from forest_core.site.som.features import Features, is_known
 from forest_core.threads import Progress, in_parallel, no_progress
@@ -21,23 +24,23 @@ MAX_REFINEMENTS = 100
 
 
 @dataclass(frozen=True, eq=False)
-class ClassMap:
+class ClassMap(Stored, kind="class_map"):
     trained: TrainedMap
-    tree: np.ndarray  # SciPy's linkage of the neurons
-    neuron_classes: np.ndarray  # 1 is best
-    seconds: float
+    neuron_classes: Integers  # 1 is best
+    tree: np.ndarray = unstored()  # SciPy's linkage of the neurons
+    seconds: float = unstored()
 
     def classify(self, data: np.ndarray) -> np.ndarray:
         return self.neuron_classes[self.trained.best_matching(data)]
 
 
 @dataclass(frozen=True, eq=False)
-class Ensemble:
+class Ensemble(Stored, kind="maps"):
     """Maps that vote on a unit's class."""
 
     features: Features
     maps: list[ClassMap]
-    classes: int
+    classes: Annotated[int, Field(ge=2, le=9)]
     drawn: ClassMap  # the one closest to the vote
 
     def inputs(self, units: pd.DataFrame) -> pd.DataFrame:
@@ -77,7 +80,7 @@ def train_ensemble(
         if not published:
             centres, clusters = _refine(centres, trained.weights, trained.best_matching(sample))
         ranks = np.argsort(np.argsort(-centres[:, merit], kind="stable"))
-        return ClassMap(trained, tree, (ranks[clusters] + 1).astype(np.int8), perf_counter() - started)
+        return ClassMap(trained, (ranks[clusters] + 1).astype(np.int8), tree, perf_counter() - started)
 
     count = 1 if published else settings.maps
     maps = in_parallel(train, range(count), progress, lambda number: f"Training map {number + 1} of {count}")

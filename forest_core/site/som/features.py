@@ -1,12 +1,13 @@
 """What a map sees of each plot or stand: its variables, brought to one age and standardised."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from forest_core.field.height_age import AGE, HEIGHT
+from forest_core.models.stored import Floats, NamedFloats, Stored
 from forest_core.site.curves.models import SiteCurve
 from forest_core.site.schema import STAND_VARIABLES
 from forest_core.tables.names import readable
@@ -16,21 +17,21 @@ MAX_CATEGORIES = 12
 FAR_OUT = 3  # Tukey's outer fence, in interquartile ranges
 WIDE_AGE_RATIO = 2
 
-Slopes = dict[str, np.ndarray]
+Slopes = dict[str, Floats]
 """Of each variable's logarithm, on 1/age and on the logarithm of age."""
 
 
 @dataclass(frozen=True, eq=False)
-class Features:
+class Features(Stored, kind="map_features"):
     """Fixed once fitted, so that a second file is seen in the same way."""
 
     columns: list[str]
     categories: dict[str, list[str]]
     slopes: Slopes  # none when the variables are taken as they are
     age_months: float
-    fences: dict[str, tuple[float, float]] = field(default_factory=dict)  # or one slip would get a class to itself
-    centre: pd.Series | None = None
-    scale: pd.Series | None = None
+    fences: dict[str, tuple[float, float]]  # or one slip would get a class to itself
+    centre: NamedFloats
+    scale: NamedFloats
 
     @classmethod
     def of(cls, units: pd.DataFrame, columns: list[str], slopes: Slopes, age_months: float) -> "Features":
@@ -40,7 +41,7 @@ class Features:
             for name in columns
             if not pd.api.types.is_numeric_dtype(units[name])
         }
-        unscaled = cls(columns, categories, slopes, age_months)
+        unscaled = cls(columns, categories, slopes, age_months, {}, pd.Series(), pd.Series())
         quartiles = unscaled._values(units)[list(slopes)].quantile([0.25, 0.75])
         fences = {str(name): _fences(low, high) for name, (low, high) in quartiles.items() if high > low}
         unscaled = replace(unscaled, fences=fences)
@@ -59,7 +60,7 @@ class Features:
 
     def in_own_units(self, standardised: np.ndarray) -> pd.DataFrame:
         """A category comes back as its share."""
-        values = pd.DataFrame(standardised, columns=pd.Series(self.centre).index) * self.scale + self.centre
+        values = pd.DataFrame(standardised, columns=self.centre.index) * self.scale + self.centre
         return values.assign(**{name: np.exp(values[name]) for name in self.slopes})
 
     def _values(self, units: pd.DataFrame) -> pd.DataFrame:

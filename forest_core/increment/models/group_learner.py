@@ -1,17 +1,17 @@
-"""The network and ANFIS as the paper uses them: one model for each species group."""
+"""The network and ANFIS of one species group."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from forest_core.comparison.uncertainty import FittedRange
-from forest_core.errors import FitError
 from forest_core.increment.models.inputs import MEASURED_COLUMNS, Inputs
 from forest_core.increment.models.linear import RESPONSE, FittedLinear, Linear
-from forest_core.models.contract import Trainer
+from forest_core.models.contract import Fitted, Model, Trainer, needs_of
 from forest_core.models.learners import Encoding, FittedLearner, Learner
 from forest_core.models.splits import split_units
+from forest_core.models.stored import unstored
 
 MIN_GROUP_TREES = 20
 MAX_GROUP_ROWS = 10_000
@@ -20,7 +20,7 @@ INNER_FOLDS = 5
 
 
 @dataclass(frozen=True)
-class GroupLearner:
+class GroupLearner(Model):
     """Chooses among input combinations on its training trees, then trains once, or on the paper's four data sets."""
 
     trainer: Trainer
@@ -40,17 +40,25 @@ class GroupLearner:
 
 
 @dataclass(frozen=True, eq=False)
-class FittedGroup:
+class FittedGroup(Fitted, kind="group_learner"):
     inputs: Inputs
     members: tuple[FittedLearner, ...]
     spans: dict[str, tuple[float, float]]
-    data_set: np.ndarray | None = None  # for each training tree, the member that it validates
+    data_set: np.ndarray | None = unstored()  # for each training tree, the member that it validates
 
     def predict(self, trees: pd.DataFrame) -> np.ndarray:
         """Beyond the group's own sizes and crowding, growth stays as at the edge: DBH² would run away."""
         clipped = {name: trees[name].to_numpy().clip(*span) for name, span in self.spans.items()}
         held = pd.DataFrame({name: trees[name].array for name in self.inputs.own} | clipped, copy=False)
         return np.mean([member.predict(held) for member in self.members], axis=0)
+
+    @property
+    def needs(self) -> tuple[str, ...]:
+        return (*self.spans, *self.inputs.own)
+
+    @property
+    def learners(self) -> tuple[FittedLearner, ...]:
+        return self.members
 
 
 def best_combination(trees: pd.DataFrame, combinations: tuple[tuple[str, ...], ...], seed: int) -> tuple[str, ...]:
@@ -74,45 +82,30 @@ def best_combination(trees: pd.DataFrame, combinations: tuple[tuple[str, ...], .
 
 
 @dataclass(frozen=True)
-class PerGroup:
-    """The linear model answers for groups that are too small for a learner."""
+class WithEffects(Model):
+    """The linear model supplies what the species and the user's own inputs add, and the learner the rest."""
 
-    learner: GroupLearner
     linear: Linear
-    adjusted_for: tuple[str, ...] | None = None
-    """Unless None, the linear model supplies what the species and these inputs add within a group."""
+    learner: Model
 
-    def fit(self, table: pd.DataFrame, seed: int = 0) -> "FittedPerGroup":
-        fitted = FittedPerGroup(self.linear.fit(table), self.adjusted_for, {}, {})
-        own, mean_effects = {}, {}
-        for group, trees in table.groupby("group"):
-            if len(trees) >= MIN_GROUP_TREES:
-                effect = fitted.effect(trees)
-                mean_effects[group] = effect.mean()
-                own[group] = self.learner.fit(
-                    trees.assign(**{RESPONSE: trees[RESPONSE] - effect + effect.mean()}), seed
-                )
-        if not own:
-            raise FitError(f"no species group has {MIN_GROUP_TREES} trees to learn from")
-        return replace(fitted, own=own, mean_effects=mean_effects)
+    def fit(self, table: pd.DataFrame, seed: int = 0) -> "FittedWithEffects":
+        linear = self.linear.fit(table)
+        rest = table[RESPONSE] - linear.effect(table, linear.inputs.own)
+        return FittedWithEffects(linear, self.learner.fit(table.assign(**{RESPONSE: rest}), seed))
 
 
 @dataclass(frozen=True, eq=False)
-class FittedPerGroup:
+class FittedWithEffects(Fitted, kind="with_effects"):
     linear: FittedLinear
-    adjusted_for: tuple[str, ...] | None
-    own: dict[str, FittedGroup]
-    mean_effects: dict[str, float]
-
-    def effect(self, trees: pd.DataFrame) -> np.ndarray:
-        return np.zeros(len(trees)) if self.adjusted_for is None else self.linear.effect(trees, self.adjusted_for)
+    learner: Fitted
 
     def predict(self, table: pd.DataFrame) -> np.ndarray:
-        predicted = np.array(self.effect(table))
-        for group, positions in table.groupby("group").indices.items():
-            trees = table.iloc[positions]
-            if group in self.own:
-                predicted[positions] += self.own[group].predict(trees) - self.mean_effects[group]
-            else:
-                predicted[positions] = self.linear.predict(trees)
-        return predicted
+        return self.linear.effect(table, self.linear.inputs.own) + self.learner.predict(table)
+
+    @property
+    def needs(self) -> tuple[str, ...]:
+        return needs_of(self.linear, self.learner)
+
+    @property
+    def by_group(self) -> dict[str, Fitted]:
+        return self.learner.by_group

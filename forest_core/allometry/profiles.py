@@ -6,11 +6,11 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from forest_core.inventory.stems import BREAST_KNOT, Stems
-from forest_core.models.contract import Fitted, HasCoefficients, Model
-from forest_core.models.learners import MOST_CHANGE, FittedCorrected
-from forest_core.models.strata import FittedPerStratum, PerStratum
-from forest_core.taper.fitting import FittedTaperEquation, TaperEquation
+from forest_core.allometry.stems import BREAST_KNOT, Stems
+from forest_core.models.contract import POOLED, Fitted, Model
+from forest_core.models.corrections import MOST_CHANGE, Corrected
+from forest_core.models.equations import FittedEquation
+from forest_core.models.groups import positions_by_group
 
 TREES_AT_ONCE = 2000  # few enough for the processor's cache
 NEAR_DBH = 0.04
@@ -19,21 +19,24 @@ STUMP_M = 0.1  # typed-in coefficients are trusted down to here
 
 
 @dataclass(frozen=True)
-class Profile:
+class Profile(Model):
     model: Model
     breast_height_m: float
 
     @property
     def max_rows(self) -> float:
-        model = self.model.model if isinstance(self.model, PerStratum) else self.model
-        return getattr(model, "max_rows", np.inf)
+        return self.model.max_rows
 
     def fit(self, table: pd.DataFrame, seed: int = 0) -> "FittedProfile":
-        lowest_m = float(np.quantile(table["section_height_m"].to_numpy(), 0.01, method="lower"))
-        known_from_m = min(lowest_m, STUMP_M) if isinstance(self.model, FittedTaperEquation) else lowest_m
-        fitted = self.model.fit(table, seed)
-        if not isinstance(fitted, FittedCorrected):
-            return FittedProfile(fitted, self.breast_height_m, known_from_m)
+        return FittedProfile(self.model.fit(table, seed), self.breast_height_m, lowest_section_m(table))
+
+
+@dataclass(frozen=True)
+class CorrectingProfile(Profile):
+    model: Corrected
+
+    def fit(self, table: pd.DataFrame, seed: int = 0) -> "CorrectedProfile":
+        fitted, known_from_m = self.model.fit(table, seed), lowest_section_m(table)
         base = FittedProfile(fitted.equation, self.breast_height_m, known_from_m)
         trees = table.drop_duplicates("tree_number").iloc[:TREES_AT_ONCE]
         share = float(np.median(base.stems(trees).diameters_cm[:, BREAST_KNOT] / trees["dbh_cm"]))
@@ -41,8 +44,12 @@ class Profile:
         return CorrectedProfile(fitted, self.breast_height_m, known_from_m, base=base, share_of_dbh=share)
 
 
+def lowest_section_m(sections: pd.DataFrame) -> float:
+    return float(np.quantile(sections["section_height_m"].to_numpy(), 0.01, method="lower"))
+
+
 @dataclass(frozen=True, eq=False)
-class FittedProfile:
+class FittedProfile(Fitted, kind="profile"):
     fitted: Fitted
     breast_height_m: float
     known_from_m: float = STUMP_M
@@ -53,21 +60,26 @@ class FittedProfile:
     def predict(self, table: pd.DataFrame) -> np.ndarray:
         _, first, tree = np.unique(table["tree_number"].to_numpy(), return_index=True, return_inverse=True)
         heights_m = table["section_height_m"].to_numpy()
-        curve_cm = self.fitted.predict(table) if self.equation else None
+        curve_cm = self.fitted.predict(table) if self.equations else None
         return self.stems(table.take(first)).diameter_of(tree, heights_m, curve_cm)
 
     @property
-    def equation(self) -> TaperEquation | None:
-        """None for a learner."""
-        pooled = self.fitted.pooled if isinstance(self.fitted, FittedPerStratum) else self.fitted
-        return pooled.equation if isinstance(pooled, FittedTaperEquation) else None
+    def needs(self) -> tuple[str, ...]:
+        """Of a tree, to give its stem."""
+        of_the_tree = [name for name in self.fitted.needs if name != "section_height_m"]
+        return tuple(dict.fromkeys(["dbh_cm", "height_m", *of_the_tree]))
 
-    def coefficients(self) -> pd.DataFrame:
-        return self.fitted.coefficients() if isinstance(self.fitted, HasCoefficients) else pd.DataFrame()
+    @property
+    def by_group(self) -> dict[str, Fitted]:
+        return self.fitted.by_group
+
+    @property
+    def equations(self) -> dict[str, FittedEquation]:
+        return self.fitted.equations
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class CorrectedProfile(FittedProfile):
+class CorrectedProfile(FittedProfile, kind="corrected_profile"):
     """A learner's stem passes near its own DBH, and holds about as much as that of the equation which it corrects."""
 
     base: FittedProfile
@@ -101,19 +113,19 @@ def _near_in_volume(stems: Stems, base: Stems) -> Stems:
 
 
 def _diameters_cm(fitted: Fitted, trees: pd.DataFrame, heights_m: np.ndarray) -> np.ndarray:
-    diameters_cm = np.empty(heights_m.shape)
-    if isinstance(fitted, FittedPerStratum):
-        strata = trees["stratum"].where(trees["stratum"].isin(list(fitted.own)), "")
-        for stratum, part in trees.groupby(strata).indices.items():
-            own = fitted.own.get(stratum, fitted.pooled)
-            diameters_cm[part] = _diameters_cm(own, trees.take(part), heights_m[part])
+    """An equation takes each tree's sizes once for all its heights, which is several times quicker."""
+    diameters_cm, equations = np.empty(heights_m.shape), fitted.equations
+    if len(equations) > 1:
+        for stratum, rows in positions_by_group(trees["stratum"], equations).items():
+            diameters_cm[rows] = _diameters_cm(equations[stratum], trees.take(rows), heights_m[rows])
         return diameters_cm
-    dbh_cm, total_m = (trees[name].to_numpy(float)[:, None] for name in ("dbh_cm", "height_m"))
+    sizes = {name: trees[name].to_numpy(float)[:, None] for name in ("dbh_cm", "height_m")}
     for start in range(0, len(trees), TREES_AT_ONCE):
         part = slice(start, start + TREES_AT_ONCE)
         at_m = heights_m[part]
-        if isinstance(fitted, FittedTaperEquation):
-            diameters_cm[part] = fitted.diameters_cm(fitted.equation.at(dbh_cm[part], total_m[part], at_m))
+        if equations:
+            place = {name: values[part] for name, values in sizes.items()} | {"section_height_m": at_m}
+            diameters_cm[part] = equations[POOLED].predict(place)
         else:
             sections = trees.take(np.repeat(start + np.arange(len(at_m)), at_m.shape[1])).reset_index(drop=True)
             diameters_cm[part] = fitted.predict(sections.assign(section_height_m=at_m.ravel())).reshape(at_m.shape)

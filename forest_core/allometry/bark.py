@@ -5,20 +5,21 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from forest_core.allometry.stems import Stems
+from forest_core.allometry.taper_fitting import RESPONSE, relative_heights, solve_linear, stacked
 from forest_core.errors import FitError
-from forest_core.inventory.stems import Stems
-from forest_core.taper.departures import relative_heights
-from forest_core.taper.fitting import RESPONSE, solve_linear, stacked, weighted_sum
+from forest_core.models.least_squares import weighted_sum
+from forest_core.models.stored import Floats, Stored
 
 MIN_SECTIONS = 15
 MIN_REACH = 0.5  # bark from the butt alone says nothing of its course up the stem
 
 
 @dataclass(frozen=True, eq=False)
-class Bark:
+class Bark(Stored, kind="bark"):
     """Thickness = b0 + d (b1 + b2 √z + b3 z): a share of the diameter that changes up the stem."""
 
-    estimates: np.ndarray
+    estimates: Floats
     rmse_cm: float
 
     @classmethod

@@ -1,0 +1,1 @@
+"""Stems cut into logs, and what those are worth."""

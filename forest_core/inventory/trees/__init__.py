@@ -1,0 +1,1 @@
+"""From each standing tree to its height, volume and mass."""
