@@ -63,11 +63,11 @@ def with_mass(
         biomass = biomass.times(1 + ratio, f"{biomass.meaning} Roots add {ratio:g} of that. {left_out}")
     else:
         biomass = biomass.times(1, f"{biomass.meaning} Roots, {left_out.lower()}")
-    carbon = biomass.times(settings.carbon_fraction, f"That dry mass × {settings.carbon_fraction:g}.")
+    carbon = biomass.times(settings.carbon_fraction, f"Carbon is that dry mass × {settings.carbon_fraction:g}.")
     return table, volumes | {
         BIOMASS_T: biomass,
         CARBON_T: carbon,
-        CO2_T: carbon.times(CO2_PER_CARBON, "Carbon × 44/12."),
+        CO2_T: carbon.times(CO2_PER_CARBON, "CO₂ is the carbon × 44/12."),
     }
 
 

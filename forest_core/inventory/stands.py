@@ -1,5 +1,6 @@
 """The forest as it stands at its latest measurement: as a whole, by stratum and by stand."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -10,6 +11,10 @@ import pandas as pd
 from forest_core.inventory.sampling import Sample, SharedError, Variance
 
 WHOLE_FOREST, STRATUM, BARE_STAND = "Whole forest", "Stratum", "Stand with no plot"
+
+
+def _with_numbers_in_order(labels: pd.Series) -> pd.Series:
+    return labels.map(lambda label: re.sub(r"\d+", lambda digits: digits[0].zfill(12), label))
 
 
 def none_below_zero(estimate: pd.DataFrame) -> pd.DataFrame:
@@ -66,6 +71,7 @@ class Forest:
         """Each stratum, the stands with an area but no plot, and last the whole forest, whose `stratum` is empty."""
         by_stratum, names = self.by_stratum
         strata = by_stratum.estimate(values, confidence_percent, shared).assign(scope=STRATUM, stratum=names)
+        strata = strata.sort_values("stratum", key=_with_numbers_in_order)
         bare = self.bare_stands.assign(scope=BARE_STAND, plots=0, mean=self.of_bare_stands(values))
         bare = bare.assign(stratum=bare.get("stand")).loc[
             self._bare_ha > 0, ["scope", "stratum", "plots", "area_ha", "mean"]

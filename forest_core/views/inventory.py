@@ -79,14 +79,14 @@ def _summary(inventory: Inventory) -> Blocks:
         "The standard error is that of the sampling alone. The error is half the interval, with all its known parts."
     )
     yield Table(summary, "summary", "The whole forest", reading, columns)
-    for name, amount in inventory.measured.quantities.items():
-        yield aside(f"{readable(name)}: {amount.meaning}")
+    if meanings := [amount.meaning for amount in inventory.measured.quantities.values()]:
+        yield aside(" ".join(meanings))
 
 
 def _stands(inventory: Inventory) -> Blocks:
     stands = inventory.stands
     marks = ["from_stratum_mean"] if stands["from_stratum_mean"].any() else []
-    columns = _filled(stands, [*LABELS, "area_ha", "plots", *marks, *FIGURES, *AMOUNTS])
+    columns = _filled(stands, [*LABELS, "area_ha", "plots", *marks, *AMOUNTS[:3], *FIGURES, *AMOUNTS[3:]])
     reading = "At the latest measurement. The CSV also has each error's parts, the products and your carried columns."
     yield Table(stands, "stands", "Each stand" if inventory.forest.has_stands else "Each stratum", reading, columns)
     reading = "Plots needed are for the target error, in that stratum alone or in the whole forest."
@@ -194,7 +194,10 @@ def _quality(inventory: Inventory) -> Blocks:
 
 def _plots(inventory: Inventory) -> Blocks:
     table = inventory.plot_table
-    columns = _filled(table, [*LABELS, "plot", "measurement", *FIGURES, "mean_height_m", *AMOUNTS, "wood_in_plot_m3"])
+    columns = _filled(
+        table,
+        [*LABELS, "plot", "measurement", *AMOUNTS[:1], *FIGURES, "mean_height_m", *AMOUNTS[1:], "wood_in_plot_m3"],
+    )
     yield Table(table, "plots", reading="One row for each plot and date.", columns=columns)
 
 

@@ -40,11 +40,11 @@ def show_models(record: PageRecord) -> None:
     if trouble := record.attached.trouble.get("model"):
         show_problem(trouble, FILE_TITLES)
     for name, models in record.attached.models.items():
-        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-            st.markdown(f":material/function: **{plain(name)}**", width="content")
-            st.caption(plain(" ".join(model.summary for model in models)), width="stretch")
-            key, remove = f"{record.key}.remove.{fingerprint(name)}", partial(record.attached.remove, name)
-            st.button("Remove model", key=key, on_click=remove, type="tertiary", icon=":material/close:")
+        text, button = st.columns([5, 1], vertical_alignment="center")
+        summary = " ".join(model.summary for model in models)
+        text.markdown(f":material/function: **{plain(name)}**  \n:gray[{plain(summary)}]")
+        key, remove = f"{record.key}.remove.{fingerprint(name)}", partial(record.attached.remove, name)
+        button.button("Remove model", key=key, on_click=remove, type="tertiary", icon=":material/close:")
 
 
 def plot_list_form(record: PageRecord) -> None:

@@ -34,6 +34,7 @@ def download_step(record: PageRecord, result: Result) -> None:
         return
     key, semicolons, main = record.key, wants_semicolons(), result.main_table
     stem = f"simulated_{key}" if result.data.is_simulated else key
+    has_a_model = result.ANALYSIS_KEY and record.analysis.model_kind
     names = [file.upload.name for file in (record.first, record.second) if file and file.upload]
     with st.container(horizontal=True, key="downloads"):
         label = f"{HAND_ON.get(main, readable(main))}: the table to hand on"
@@ -41,14 +42,15 @@ def download_step(record: PageRecord, result: Result) -> None:
         download_button("Report", lambda: report_html(key, result, semicolons, names), f"{stem}_report.html")
         download_button("Workbook", lambda: workbook_bytes(result.tables, semicolons), f"{stem}_tables.xlsx")
         download_button("ZIP of all tables", lambda: zip_bytes(key, result, semicolons), f"{stem}.zip")
-        if result.ANALYSIS_KEY and record.analysis.model_kind:
+        if has_a_model:
             download_button("Model", lambda: model_bytes(key, cast(SavedModel, result.saved_model)), MODEL_FILE)
         download_button("Recipe", lambda: recipe_bytes(key, result), "run.json")
     if record.second and record.second.upload and not result.applied:
         st.caption(plain(f"These leave out {record.second.upload.name}, which has no result yet."))
     st.caption(
         "Reloading this page ends the visit, and nothing is kept. Your file and its recipe give this result again, "
-        "and the recipe sets up next month's file. A model is used again as it is, with no file and no fit."
+        "and the recipe sets up next month's file."
+        + (" The model is used again as it is, with no file and no fit." if has_a_model else "")
     )
 
 

@@ -8,7 +8,7 @@ from forest_core.analysis.catalog import CATALOG
 from forest_core.analysis.result import Result
 from forest_core.export.csv_files import csv_bytes
 from forest_core.inventory.result import Inventory
-from pages.components.record import PageRecord
+from pages.components.record import MODELS, SETTINGS, PageRecord
 from pages.components.settings import are_choices_usable
 from pages.components.state import fingerprint
 from pages.components.text import plain, show_step
@@ -33,7 +33,7 @@ def model_to_inventory(record: PageRecord, result: Result, purpose: str) -> None
             inventory.take_file(example_upload(application.file))
         if record.recipe.apply_columns and not inventory.recipe_file:
             inventory.take_recipe(record.recipe_file)
-        inventory.panels = [] if inventory.own.upload else list(inventory.all_panels)
+        inventory.panels = [MODELS, SETTINGS] if inventory.own.upload else [MODELS]
         _go_to("inventory")
 
 
@@ -44,7 +44,7 @@ def _clear_the_trial(inventory: PageRecord) -> None:
 
 
 def plots_to_site(inventory: Inventory) -> None:
-    show_step("Go on")
+    show_step("Put it to work")
     plots = inventory.plot_table
     is_possible = "age_months" in plots and plots["dominant_height_m"].notna().any()
     with st.container(horizontal=True, vertical_alignment="center"):

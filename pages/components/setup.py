@@ -139,9 +139,8 @@ def _file_bar(record: PageRecord, table: CheckedTable | None) -> None:
             show_file_name(record.key, upload, partial(record.take_file, None))
         else:
             st.badge("Showing a simulated example", icon=":material/science:", color="orange")
-        if record.attached.models and not {DATA, MODELS} & set(record.panels):
-            count = len(record.attached.models)
-            st.badge("1 model" if count == 1 else f"{count} models", icon=":material/function:", color="blue")
+        if record.attached.models and DATA not in record.panels and MODELS not in record.all_panels:
+            st.badge("Saved model", icon=":material/function:", color="blue", help="It is shown under Data.")
         if brief and DATA not in record.panels:
             st.badge(brief, icon=":material/rule:", color="gray", help="They are listed under Data.")
         bound = bind(f"{record.key}.panels", record.panels, partial(setattr, record, "panels"))

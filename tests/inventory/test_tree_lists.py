@@ -4,6 +4,7 @@ import pytest
 
 from forest_core import volume
 from forest_core.findings import OpenQuestionsError, RefusalError
+from forest_core.inventory.conclusions import extrapolated_share
 from forest_core.volume.example import simulate_felled_trees
 from forest_core.volume.inventory import example_tree_list
 
@@ -192,7 +193,7 @@ def test_unseen_strata_and_sizes_are_marked_and_their_share_is_given():
 
     assert list(marks["extrapolated"]) == [False, True, True]
     assert list(marks["unseen_stratum"]) == [False, True, False]
-    assert result.applied.marked_share == pytest.approx(marks["volume_m3"][1:].sum() / marks["volume_m3"].sum())
+    assert extrapolated_share(result.applied) == pytest.approx(marks["volume_m3"][1:].sum() / marks["volume_m3"].sum())
 
 
 def test_a_negative_volume_never_enters_a_total():
