@@ -12,6 +12,7 @@ from forest_core.field.keys import group_numbers
 from forest_core.findings import refusal
 from forest_core.models.contract import Fitted
 from forest_core.models.stored import Stored
+from forest_core.tables.headers import folded
 from forest_core.tables.matching import genetic_kind
 
 NO_EQUATION = -1
@@ -126,10 +127,12 @@ class EquationTable(Fitted, kind="equation_table"):
         kinds = trees[self.key_columns].iloc[[rows[0] for rows in rows_of_kind.values()]]
         kinds = kinds.assign(kind=list(rows_of_kind))
         covered = {name: self._covered(name, kinds[name]) for name in self.key_columns}
-        patterns = pd.Series([tuple(entry.keys) for entry in self.entries], dtype=object)
+        keyed_alike: dict[tuple[str, ...], list[int]] = {}
+        for number, entry in enumerate(self.entries):
+            keyed_alike.setdefault(tuple(entry.keys), []).append(number)
 
         candidates = {}
-        for names, numbers in patterns.groupby(patterns, sort=False).indices.items():
+        for names, numbers in keyed_alike.items():
             pairs = reduce(pd.merge, (covered[name] for name in names), pd.DataFrame({"entry": numbers}))
             pairs = pairs.merge(kinds, on=list(names)) if names else pairs.merge(kinds, how="cross")
             specificity = pairs[[f"weight of {name}" for name in names]].sum(axis=1).to_numpy()
@@ -154,10 +157,6 @@ class EquationTable(Fitted, kind="equation_table"):
         table = pd.DataFrame([(*pair, one) for pair, one in pairs.items()], columns=["entry", column, "weight"])
         table = table.astype({"entry": int, column: str, "weight": float})
         return table.rename(columns={"weight": f"weight of {column}"})
-
-
-def folded(label: str) -> str:
-    return " ".join(label.casefold().split())
 
 
 def _rows_of_each(numbers: np.ndarray) -> dict[int, np.ndarray]:

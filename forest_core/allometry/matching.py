@@ -8,18 +8,18 @@ from typing import Any, TypeVar
 import numpy as np
 import pandas as pd
 
-from forest_core.allometry.equation_table import ANY_ENDING, NO_EQUATION, folded
+from forest_core.allometry.equation_table import ANY_ENDING, NO_EQUATION
 from forest_core.allometry.tree_models import AS_GIVEN, BARK_WORDS, VOLUME, TreeModel
 from forest_core.allometry.wording import Text
 from forest_core.analysis.definition import Analysis
-from forest_core.analysis.second_file import in_spelling_of, input_sources
+from forest_core.analysis.second_file import input_sources
 from forest_core.analysis.wording import Text as RunText
 from forest_core.findings import refusal
 from forest_core.models.contract import Fitted
 from forest_core.tables.checked import CheckedTable
 from forest_core.tables.conversion import join_labels
-from forest_core.tables.headers import words
-from forest_core.tables.matching import label_kind
+from forest_core.tables.headers import folded, words
+from forest_core.tables.matching import in_spelling_of, label_kind
 from forest_core.tables.names import readable
 
 Table = TypeVar("Table", bound=CheckedTable)
@@ -130,11 +130,29 @@ def _with_keys_of(
         table = table.warn(Text.keys_not_found, model=model.label, headers=_headers(lacking))
     strata = {name: labels for name, labels in model.strata.items() if name not in remarks}
     trees = Matching(sources, strata).translate(table.rows[is_live])
+    for name in (name for name in strata if name in sources):
+        table = _with_labels_checked(table, model.label, name.removeprefix("stratum:"), strata[name], trees[name])
     equations = model.table.without_keys(remarks).for_labels_of(trees)
     if not equations.entries:
         wanted = tuple(label for labels in strata.values() for label in labels[:6])
         raise table.refusal(Text.no_tree_matches, model=model.label, headers=_headers(strata), wanted=wanted)
     return table, replace(model.with_table(equations), strata=strata)
+
+
+def _with_labels_checked(table: Table, model: str, header: str, keys: pd.Index, labels: pd.Series) -> Table:
+    """A label that no key covers falls to a wider equation, which must not happen for a hyphen."""
+    known, found = {folded(key) for key in keys}, {folded(label): label for label in labels.unique() if label}
+    starts = tuple(key.removesuffix(ANY_ENDING) for key in known if key.endswith(ANY_ENDING))
+    unkeyed = [label for name, label in found.items() if name not in known and not f"{name} ".startswith(starts)]
+    unused = {_letters_and_digits(key): key for key in keys if folded(key) not in found and any(map(str.isalpha, key))}
+    for label in unkeyed:
+        if key := unused.get(_letters_and_digits(label)):
+            raise table.refusal(Text.key_spelt_otherwise, model=model, header=header, key=key, label=label)
+    return table.note(Text.labels_with_no_key, model=model, header=header, labels=tuple(unkeyed)) if unkeyed else table
+
+
+def _letters_and_digits(label: str) -> str:
+    return "".join(words(label))
 
 
 def _headers(columns: "dict[str, pd.Index] | list[str]") -> tuple[str, ...]:

@@ -9,7 +9,7 @@ from typing import Any, cast
 import pandas as pd
 
 from forest_core.allometry import taper_equations, volume_equations
-from forest_core.allometry.equation_table import Entry, EquationTable, Spans, folded
+from forest_core.allometry.equation_table import Entry, EquationTable, Spans
 from forest_core.allometry.formulas import Formula
 from forest_core.allometry.profiles import STUMP_M, FittedProfile
 from forest_core.allometry.table_headers import (
@@ -17,6 +17,7 @@ from forest_core.allometry.table_headers import (
     DBH_UNITS,
     HEIGHT_UNITS,
     KEY_MARK,
+    MEANINGS,
     RESPONSES,
     TAPER,
     UNITS,
@@ -43,7 +44,7 @@ from forest_core.field.geometry import cross_section_m2
 from forest_core.findings import Finding, RefusalError, refusal
 from forest_core.forms import listed, typed_number
 from forest_core.models.contract import Fitted
-from forest_core.tables.headers import words
+from forest_core.tables.headers import folded, words
 from forest_core.tables.numbers import is_missing
 from forest_core.tables.raw import RawTable
 
@@ -51,21 +52,17 @@ MAX_EQUATIONS = 20_000
 MAX_KEY_COLUMNS = 30
 FORMS = {VOLUME: volume_equations.EQUATIONS, TAPER: taper_equations.EQUATIONS}
 IMPERIAL = ("ft3", "lb", "ft", "in")
-USUAL = {
-    VOLUME: (0.1, 1.5),
-    BIOMASS: (60, 3000),
-    TAPER: (0.3, 1.3),
-    HEIGHT: (0.05, 5),
-}  # times a cylinder, the DBH, the height
+# Times a cylinder, for a taper times the DBH, and for a height times that of the usual tree
+USUAL = {VOLUME: (0.1, 1.5), BIOMASS: (60, 3000), TAPER: (0.3, 1.3), HEIGHT: (0.05, 5)}
 
 
 def read_equations(raw: RawTable, name: str) -> list[TreeModel]:
     """A model for each thing that the table gives, such as volume over bark, volume under bark and biomass."""
     if len(raw.cells) > MAX_EQUATIONS:
         raise refusal(Text.too_many_equations, limit=MAX_EQUATIONS)
-    sheet = _Sheet(raw)
-    if not {"formula", "form", "model"} & sheet.headers.keys():
+    if {"formula", "form", "model"}.isdisjoint(MEANINGS.get("".join(words(header))) for header in raw.headers):
         raise refusal(Text.not_a_table_of_equations)
+    sheet = _Sheet(raw)
     if len(sheet.key_headers) > MAX_KEY_COLUMNS:
         raise refusal(Text.too_many_keys, limit=MAX_KEY_COLUMNS)
     kinds: dict[tuple[str, str], list[_Row]] = {}

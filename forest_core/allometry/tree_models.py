@@ -27,7 +27,7 @@ UNDER: Final = "under"
 AS_GIVEN: Final = "as_given"
 BarkBasis = Literal["over", "under", "as_given"]
 Response = Literal["volume", "biomass", "height"]
-BARK_WORDS = {OVER: "over bark", UNDER: "under bark", AS_GIVEN: "with bark as in its source"}
+BARK_WORDS = {OVER: "over bark", UNDER: "under bark", AS_GIVEN: "over or under bark as in its source"}
 PART_AS_GIVEN = "the part of the tree that its source measured"
 
 
@@ -101,6 +101,13 @@ class TreeModel(SavedModel, kind="tree_model"):
         if self.response == BIOMASS:
             return f"the dry mass in kg of {self.part}"
         return f"the volume in m³, {BARK_WORDS[self.bark]}, of {self.part}"
+
+    @property
+    def summary(self) -> str:
+        if not (self.table and len(self.table.entries) > 1):
+            return super().summary
+        headers = ", ".join(name.removeprefix("stratum:") for name in self.strata)
+        return f"{super().summary} It has {len(self.table.entries):,} equations{headers and f', by {headers}'}."
 
     def trial(self) -> np.ndarray:
         if self.table:

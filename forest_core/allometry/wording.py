@@ -55,6 +55,11 @@ class Text(Wording):
     )
     keys_not_found = "{model} has equations by {headers}, which this file lacks. Only its other equations are used."
     remarks_of_a_table = "In {model}, these columns match nothing in this file and are not used as keys: {headers}."
+    labels_with_no_key = "{model} has no equation of their own for these of “{header}”: {labels}."
+    key_spelt_otherwise = (
+        "For “{header}”, {model} has “{key}” and the trees have “{label}”. Spell them alike, or if they are not the "
+        "same, give “{label}” an equation too."
+    )
     no_tree_matches = (
         "No tree has the keys of an equation in {model}. It goes by {headers}, with labels such as {wanted}. Choose "
         "that column for `stratum` or `species`, and spell the labels alike."

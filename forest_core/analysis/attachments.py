@@ -16,8 +16,8 @@ from forest_core.findings import refusal
 from forest_core.tables.raw import RawTable
 from forest_core.tables.reading import Source, read_file, read_table
 
-ModelSource: TypeAlias = Source | Result
-"""A `model.json`, a table of equations, the key of a shipped equation, or a fitted result."""
+ModelSource: TypeAlias = Source | Result | SavedModel
+"""A `model.json`, a table of equations, the key of a shipped equation, a fitted result, or its `saved_model`."""
 
 
 @dataclass(frozen=True)
@@ -38,8 +38,9 @@ class ModelKind:
             return tuple(replace(model, name=name) for model in self.read(content, name))
 
     def _open(self, source: ModelSource) -> Sequence[SavedModel]:
-        if isinstance(source, Result):
-            if not isinstance(model := source.saved_model, self.type):
+        if isinstance(source, Result | SavedModel):
+            model = source.saved_model if isinstance(source, Result) else source
+            if not isinstance(model, self.type):
                 raise refusal(Text.result_of_another_kind)
             return [replace(model, name=model.origin.label)]
         if isinstance(source, bytes | pd.DataFrame):

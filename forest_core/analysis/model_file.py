@@ -1,6 +1,7 @@
 """`model.json`: a fitted model as plain numbers. Opening one never runs code."""
 
 import hashlib
+import math
 from dataclasses import replace
 from importlib import import_module
 from typing import Any, Literal, TypeVar
@@ -91,7 +92,7 @@ def _digest(plain: Any) -> str:
 
 def _spelt(value: Any) -> bytes:
     if isinstance(value, int | float) and not isinstance(value, bool):
-        return np.array(value, "<f8").tobytes() if np.isfinite(value) else _json(value).strip(b'"')
+        return np.array(value, "<f8").tobytes() if math.isfinite(value) else _json(value).strip(b'"')
     return str(value).encode()
 
 

@@ -8,8 +8,6 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
-import pandas as pd
-
 from forest_core.analysis.files import FileKind, Seen, unless_taken
 from forest_core.analysis.saved import own_inputs_of
 from forest_core.errors import InputError
@@ -145,10 +143,3 @@ def with_fitted_inputs(table: CheckedTable, own_inputs: Mapping[str, bool]) -> C
     """The file's `input` columns under the names that the model knows."""
     sources = input_sources(table, own_inputs)
     return table.with_rows(table.rows.rename(columns={source: name for name, source in sources.items()}))
-
-
-def in_spelling_of(known: pd.Series | pd.Index, labels: pd.Series) -> pd.Series:
-    """The labels, with those that differ from a `known` one only in case spelt as that one is."""
-    spelling = {label.lower(): label for label in known.unique()}
-    changes = {label: usual for label in labels.unique() if (usual := spelling.get(label.lower(), label)) != label}
-    return labels.replace(changes) if changes else labels

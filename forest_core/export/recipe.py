@@ -105,7 +105,8 @@ class Recipe(BaseModel):
 
 def recipe_bytes(analysis_key: str, result: Result, digests: Mapping[str, str] | None = None) -> bytes:
     first = result.data
-    answers = first.answers.model_dump(mode="json", include=set(CATALOG[analysis_key].load().answers))
+    asked = first.schema.answers if "using" in result.attached else CATALOG[analysis_key].load().answers
+    answers = first.answers.model_dump(mode="json", include=set(asked))
     settings = result.settings.model_dump(mode="json") | answers
     files = _about(first)
     if result.applied:

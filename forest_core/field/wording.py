@@ -33,7 +33,10 @@ class Text(Wording):
         "both files, such as “plot”."
     )
     listed_twice = "The list of plots or stands has the same {headers} more than once (its {rows}). Give each one row."
-    not_listed = "The {headers} of the trees in {rows} is not in the list of plots or stands. Add it, or correct it."
+    not_listed = (
+        "The list of plots or stands lacks the {headers} of the trees in {rows}, such as “{first}”. Add it, or "
+        "correct it."
+    )
     unclear_number_in_list = (
         "In the list of plots or stands, column “{header}” does not show whether its mark is a decimal one. Write its "
         "numbers with no mark between thousands, and with other than three decimals."

@@ -7,7 +7,7 @@ import pandas as pd
 
 from forest_core.analysis.result import ComparedResult, Headline
 from forest_core.analysis.saved import Origin, own_inputs_of
-from forest_core.analysis.second_file import in_spelling_of, input_sources
+from forest_core.analysis.second_file import input_sources
 from forest_core.comparison.outcome import CURRENT
 from forest_core.comparison.uncertainty import FittedRange
 from forest_core.field.keys import label_columns, with_carried
@@ -23,6 +23,7 @@ from forest_core.increment.saved import IncrementModel
 from forest_core.increment.settings import IncrementSettings
 from forest_core.increment.summaries import group_scores, plot_summary, tree_summary
 from forest_core.increment.wording import FATES, SWEEPS, input_label
+from forest_core.tables.matching import in_spelling_of
 
 USUAL_R2 = (0.1, 0.4)
 

@@ -9,13 +9,14 @@ import pandas as pd
 from forest_core.analysis.attachments import ModelKind
 from forest_core.analysis.model_file import read_model
 from forest_core.analysis.saved import SavedModel
-from forest_core.analysis.second_file import in_spelling_of, input_sources
+from forest_core.analysis.second_file import input_sources
 from forest_core.increment.models import candidates  # noqa: F401  a model file may hold its kinds
 from forest_core.increment.models.survival import Survival
 from forest_core.increment.species_groups import SpeciesGroups
 from forest_core.models.contract import Fitted
 from forest_core.models.stored import Labels
 from forest_core.tables.checked import CheckedTable
+from forest_core.tables.matching import in_spelling_of
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -60,6 +60,15 @@ def changes_of_plots(plots: pd.DataFrame, stems: pd.DataFrame | None, name: str)
     return table.join(parts.fillna(0) * [1, 1, -1, -1, -1] + 0)
 
 
+def current_increments(plots: pd.DataFrame, stems: pd.DataFrame | None, name: str) -> pd.Series:
+    """Per year, net of deaths, with what was cut added back. A plot that was planted anew has none."""
+    changes = changes_of_plots(plots, stems, name)
+    per_year = (changes["change"] + changes.get("cut", 0)) / changes["years"]
+    if "age_months" not in plots:
+        return per_year
+    return per_year.mask(plots["age_months"] < plots["previous"].map(plots["age_months"]))
+
+
 def estimate_changes(
     plots: pd.DataFrame, stems: pd.DataFrame | None, names: Sequence[str], confidence_percent: float
 ) -> pd.DataFrame:

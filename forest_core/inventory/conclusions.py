@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from forest_core.inventory.result import Inventory
 
 MOSTLY = 0.5
+OTHER_AGE_SHARE = 0.25
 
 
 def _whole(inventory: "Inventory", name: str) -> pd.Series:
@@ -72,10 +73,24 @@ def answer(inventory: "Inventory") -> str:
     else:
         sentences = [f"{lead} the forest holds {held}, {error}."]
     if "measurement" in inventory.plots:
-        first = inventory.plots[inventory.plots["measurement_number"] == 0]
-        then = f"{Sample.of(first).means(first[name]).item():{per_ha}} {unit}"
-        sentences.append(f"That is its latest measurement; the first gave {then}.")
+        sentences.append(_over_time(inventory, name, per_ha))
     return " ".join([*sentences, *_logs(inventory), *_doubts(inventory)])
+
+
+def _over_time(inventory: "Inventory", name: str, number_format: str) -> str:
+    """Two dates are set side by side only where they cover the same ground."""
+    plots, unit = inventory.plots, unit_of(name)
+    first, last = (plots[plots["measurement_number"] == end] for end in plots["measurement_number"].agg(["min", "max"]))
+    is_all_sampled = not inventory.data.bare_stands["area_ha"].any()
+    if is_all_sampled and set(first["stand_number"]) == set(last["stand_number"]) == set(plots["stand_number"]):
+        then = Sample.of(first).means(first[name]).item()
+        return f"That is its latest measurement; the first gave {then:{number_format}} {unit}."
+    lead = "That takes each part as it was last measured."
+    if inventory.change is None:
+        return lead
+    again = inventory.change[inventory.change["quantity"] == name].iloc[-1]
+    ends = f"{again['first']:{number_format}} to {again['second']:{number_format}} {unit}"
+    return f"{lead} The {again['plots']:,} plots that were last measured again went from {ends}."
 
 
 def _logs(inventory: "Inventory") -> list[str]:
@@ -92,9 +107,21 @@ def _doubts(inventory: "Inventory") -> list[str]:
     if is_left_out.any():
         share = _share(inventory, BASAL_AREA, is_left_out)
         doubts.append(f"That leaves out {is_left_out.sum():,} trees with no equation: {share:.1%} of the basal area.")
+    if unlike := _bare_stands_of_another_age(inventory):
+        doubts.append(
+            f"Stands with no plot that take the mean of much older or younger ones: {unlike:,}. Measure them."
+        )
     if extrapolated_share(inventory) > MOSTLY:
         doubts.append("Most of it rests on trees outside the model's range: check the columns, units and strata.")
     return doubts
+
+
+def _bare_stands_of_another_age(inventory: "Inventory") -> int:
+    bare = inventory.data.bare_stands
+    if "age_months" not in bare or bare.empty or not inventory.is_per_hectare:
+        return 0
+    lent_months = inventory.forest.of_bare_stands(inventory.plots["age_months"])
+    return int((abs(bare["age_months"] / lent_months - 1) > OTHER_AGE_SHARE).sum())
 
 
 def headlines(inventory: "Inventory") -> list[Headline]:
@@ -133,7 +160,9 @@ def headlines(inventory: "Inventory") -> list[Headline]:
     )
     needed, target = inventory.totals["plots_needed"].iloc[-1], inventory.settings.target_error_percent
     of_plots = Headline(
-        f"Plots for ±{target:g}%", "–" if np.isnan(needed) else f"{needed:,.0f}", "Of sampling error, spread by area."
+        f"Plots by area for ±{target:g}%",
+        "–" if np.isnan(needed) else f"{needed:,.0f}",
+        "Of sampling error, if the plots are spread over the strata by area.",
     )
     if name == BASAL_AREA:
         return [
@@ -156,7 +185,8 @@ def headlines(inventory: "Inventory") -> list[Headline]:
 def _value(inventory: "Inventory") -> list[Headline]:
     if not (assortments := inventory.assortments):
         return []
-    label = "Value of logs per ha" if inventory.is_per_hectare else "Value of logs"
+    label = "Example value" if inventory.settings.products == EXAMPLE_PRODUCTS else "Value of logs"
+    label += " per ha" if inventory.is_per_hectare else ""
     return [
         Headline(
             label, f"{assortments.totals[assortments.named('value')].iloc[-1]:,.0f}", "In the currency of the prices."
@@ -236,8 +266,7 @@ def _of_the_sample(inventory: "Inventory") -> list[str]:
         found.append(f"{lone:,} strata have one plot each, and borrow the variance within the others.")
     if data.has("stand") and area_level(data) in ("stratum", "file"):
         found.append("The file gives no area for each stand, so a stand's area is its share of the plots.")
-    if len(data.bare_stands):
-        found.append(
-            f"Stands with no plot take their stratum's mean, or failing that the forest's: {len(data.bare_stands):,}."
-        )
+    if len(bare := data.bare_stands):
+        more = f", which add {bare['area_ha'].sum():,.6g} ha" if bare["area_ha"].any() else ""
+        found.append(f"Stands with no plot take their stratum's mean, or else the forest's: {len(bare):,}{more}.")
     return found

@@ -49,6 +49,11 @@ def _require_times(table: CheckedTable, visits: pd.DataFrame) -> None:
         )
     if (is_twice := visits.dropna(subset="years").duplicated(["ground", "years"])).any():
         raise table.refusal(Text.visited_twice_at_once, rows["visit"].isin(is_twice.index[is_twice]))
+    if table.has("date") and table.has("age"):
+        times = visits.assign(age=rows.groupby("visit")["age_months"].median()).dropna(subset="age").groupby("ground")
+        spans = times[["years", "age"]].max() - times[["years", "age"]].min()
+        if len(gained := spans["age"][spans["years"] >= APART_YEARS]) and not gained.any():
+            raise table.refusal(Text.age_stands_still)
 
 
 def _of_permanent_plots(

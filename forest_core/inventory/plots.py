@@ -10,7 +10,7 @@ from forest_core.field.geometry import cross_section_m2
 from forest_core.field.stand import dominant_heights_m, quadratic_mean_cm
 from forest_core.inventory.measurements import measurement_labels
 from forest_core.inventory.prepare import TreeList
-from forest_core.inventory.quality import count_trees
+from forest_core.inventory.quality import UNSERVED, count_trees
 from forest_core.inventory.quantities import BASAL_AREA, STEMS, VOLUME_M3, Amount
 from forest_core.tables.dates import as_dates
 
@@ -48,6 +48,9 @@ def summarise_plots(table: TreeList, quantities: Mapping[str, Amount]) -> pd.Dat
         dominant_height_m=dominant_heights_m(live["height_m"], live["dominance"], live["visit"]),
         **per_ha[list(quantities)],
     )
+    for name, amount in quantities.items():
+        if (is_unserved := np.isnan(amount.of_trees)).any():
+            plots[UNSERVED + name] = summed(amounts[BASAL_AREA] * is_unserved, weights)
     if VOLUME_M3 in quantities:
         plots["wood_in_plot_m3"] = summed(amounts[VOLUME_M3], live["count"])
     if VOLUME_M3 in quantities and table.has("age"):

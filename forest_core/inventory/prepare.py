@@ -27,7 +27,7 @@ class TreeList(CheckedTable):
     """Its rows have `visit` (a plot at one time, from 0), `measurement`, `is_live`, `dominance` and `height_m`."""
 
     visits: pd.DataFrame  # see `with_measurements`
-    bare_stands: pd.DataFrame  # the rows of stands that have no plot; `area_ha` is NaN unless it is their own
+    bare_stands: pd.DataFrame  # the rows of stands that have no plot; `area_ha` is NaN if plots stand for it
 
     @property
     def species(self) -> pd.Series:
@@ -53,8 +53,6 @@ def prepare_tree_list(table: CheckedTable, settings: InventorySettings, first: C
     table, visits = with_measurements(table)
     if table.has("area") and not table.is_asking("plot_area") and not table.is_asking("area_of"):
         table = _with_areas(table, area_of)
-    if area_level(table) != "stand":
-        bare_stands = bare_stands.assign(area_ha=np.nan)
     bare_stands = bare_stands.assign(own_stratum=stratum_labels(table, bare_stands))
     return TreeList(**vars(table.assign(dominance=_dominance(table))), visits=visits, bare_stands=bare_stands)
 
@@ -69,8 +67,8 @@ def refuse_other_proportions(table: CheckedTable, felled_m_per_cm: float) -> Non
 def _without_bare_stands(table: CheckedTable) -> tuple[CheckedTable, pd.DataFrame, str | None]:
     """A row with a stand but no plot and no DBH is a stand that was not sampled. Its area shows whose the areas are."""
     if not table.has("plot"):
-        return table, table.rows.iloc[:0], table.answers.area_of
-    rows, area_of = table.rows, table.answers.area_of
+        return table, table.rows.iloc[:0].assign(area_ha=np.nan), table.answers.area_of
+    rows, area_of, own_ha = table.rows, table.answers.area_of, pd.Series(dtype=float)
     is_bare = (rows["plot"] == "") & rows["dbh_cm"].isna() & ~rows["faulty"] & table.has("stand")
     if is_bare.any():
         stands = list(rows.filter(["site", "stratum", "stand"]))
@@ -79,9 +77,11 @@ def _without_bare_stands(table: CheckedTable) -> tuple[CheckedTable, pd.DataFram
         whole = with_area_shares(with_keys(table.with_rows(rows[is_bare | (rows["plot"] != "")])))
         questions = [question for question in whole.questions if question.name == "area_of"]
         table, area_of = replace(table, questions=(*table.questions, *questions)), area_level(whole)
+        is_sampled = (whole.rows["plot"] != "").groupby(whole.rows["area_owner"]).transform("any")
+        own_ha = whole.rows[~is_sampled].set_index("row")["share_ha"]
     bare = rows[is_bare].drop_duplicates(list(rows.filter(["site", "stratum", "stand"])))
     table = table.note(Text.bare_stands, is_bare).with_rows(rows[~is_bare]).require_values("plot")
-    return table, bare.reset_index(drop=True), area_of
+    return table, bare.assign(area_ha=bare["row"].map(own_ha)).reset_index(drop=True), area_of
 
 
 def _with_areas(table: CheckedTable, area_of: str | None) -> CheckedTable:

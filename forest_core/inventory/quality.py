@@ -3,13 +3,16 @@
 import numpy as np
 import pandas as pd
 
-from forest_core.field.keys import group_numbers, in_label_order, label_columns
+from forest_core.field.keys import group_numbers, in_label_order, label_columns, strata_of_whole_plots
 from forest_core.field.status import ABSENT, DEAD, REMOVED, has_code
 from forest_core.inventory.prepare import TreeList
+from forest_core.inventory.quantities import BASAL_AREA, VOLUME_M3
 from forest_core.inventory.wording import REASONS
 
 COUNTS = ["places", "gaps", "dead", "removed", "live", "broken", "forked"]
 SHARES = {"gaps": "places", "dead": "places", "broken": "live", "forked": "live"}  # part -> what it is a share of
+UNSERVED = "unserved_"  # before a quantity: the basal area of the trees for which its model gives nothing
+FROM_VOLUME = r"^volume_(?!under)|increment|^wood_in_plot|\(m³/ha\)$|^value_per_ha$"
 MIN_PEERS = 5
 FAR_OUT = 3.5  # robust standard deviations
 SHRUNK_SHARE, SHRUNK_CM = 0.9, 1.0
@@ -56,6 +59,18 @@ def shares_percent(counts: pd.DataFrame) -> pd.DataFrame:
     return 100 * pd.DataFrame(shares).add_suffix("_percent")
 
 
+def with_unserved_marked(table: pd.DataFrame) -> pd.DataFrame:
+    """Plots or stands with their share of basal area that has no equation. With none for any tree, zero is a blank."""
+    unserved = table.filter(regex=f"^{UNSERVED}")
+    shares = unserved.div(table[BASAL_AREA], axis=0).rename(columns=lambda name: name.removeprefix(UNSERVED))
+    table = table.drop(columns=unserved.columns)
+    for name, share in shares.items():
+        of_its_errors = f"^{str(name).split('_')[0]}_(low|high|.*error)"
+        columns = table.filter(regex=FROM_VOLUME if name == VOLUME_M3 else f"^{name}$|{of_its_errors}").columns
+        table.loc[np.isclose(share, 1), columns] = np.nan
+    return table.assign(no_equation_percent=100 * shares.max(axis=1)) if len(shares.columns) else table
+
+
 def plots_to_check(
     table: TreeList, plots: pd.DataFrame, stems: pd.DataFrame | None, needs_heights: bool
 ) -> pd.DataFrame:
@@ -66,7 +81,7 @@ def plots_to_check(
         return pd.Index(rows["visit"][is_so].unique())
 
     found = {
-        "bad_cells": visits_with(rows["faulty"]).union(_visits_that_lost_rows(table, plots)),
+        "bad_cells": visits_with(rows["faulty"]).union(_visits_that_lost_rows(table)),
         "odd_basal_area": plots.index[_is_far_out(plots)],
         "missed_the_latest": plots.index[plots["is_outdated"] & (plots["ground"].duplicated(keep=False).any())],
     }
@@ -87,16 +102,16 @@ def plots_to_check(
     return in_label_order(pd.concat(tables)).reset_index(drop=True)
 
 
-def _visits_that_lost_rows(table: TreeList, plots: pd.DataFrame) -> pd.Index:
-    labels = [name for name in ("site", "stand", "plot") if name in table.excluded and table.has(name)]
-    if not labels:
+def _visits_that_lost_rows(table: TreeList) -> pd.Index:
+    places = ["site", "stand", "plot", *strata_of_whole_plots(table)] if len(table.excluded) else []
+    if not (labels := [name for name in places if name in table.excluded and name in table.rows]):
         return pd.Index([])
-    return plots.index[pd.MultiIndex.from_frame(plots[labels]).isin(pd.MultiIndex.from_frame(table.excluded[labels]))]
+    return pd.Index(table.rows.drop_duplicates("visit").merge(table.excluded[labels].dropna())["visit"].unique())
 
 
 def _is_far_out(plots: pd.DataFrame) -> pd.Series:
     """In basal area, among the latest visits of its stand; and by half of their median or more."""
-    area = plots["basal_area_m2_ha"].where(plots["is_latest"])
+    area = plots[BASAL_AREA].where(plots["is_latest"])
     peers = area.groupby(plots["stand_number"])
     gap = (area - peers.transform("median")).abs()
     spread = 1.4826 * gap.groupby(plots["stand_number"]).transform("median")

@@ -15,7 +15,7 @@ from forest_core.inventory.plots import amounts_of_trees
 from forest_core.inventory.prepare import TreeList
 from forest_core.inventory.products.assortments import Assortments
 from forest_core.inventory.products.cut_trees import PARTS
-from forest_core.inventory.quality import plots_to_check, shares_percent
+from forest_core.inventory.quality import plots_to_check, shares_percent, with_unserved_marked
 from forest_core.inventory.quantities import BASAL_AREA, BIOMASS_T, STEMS, VOLUME_M3
 from forest_core.inventory.sampling import Sample, SharedError
 from forest_core.inventory.settings import ERROR_SETTINGS, InventorySettings
@@ -240,7 +240,7 @@ class Inventory(Result):
     @cached_property
     def plot_table(self) -> pd.DataFrame:
         plots = self.plots.drop(columns=self.plots.filter(regex=ONLY_INSIDE).columns).join(shares_percent(self.plots))
-        return in_label_order(with_carried(plots, self.data, "visit")).reset_index(drop=True)
+        return in_label_order(with_carried(with_unserved_marked(plots), self.data, "visit")).reset_index(drop=True)
 
     @cached_property
     def trees(self) -> pd.DataFrame:
@@ -267,7 +267,7 @@ class Inventory(Result):
     @property
     def for_site(self) -> pd.DataFrame:
         """The plots as the site classification takes them, each with its own share of the area."""
-        plots = self.plots.assign(stratum=self.plots["own_stratum"])
+        plots = with_unserved_marked(self.plots).assign(stratum=self.plots["own_stratum"])
         if "area_ha" in plots:
             plots["area_ha"] /= self.plots.groupby("stratum")["ground"].transform("nunique")
         measures = [STEMS, BASAL_AREA, "mean_diameter_cm", "mean_height_m", "dominant_height_m", VOLUME_M3]

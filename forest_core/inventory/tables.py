@@ -8,9 +8,9 @@ import pandas as pd
 
 from forest_core.field.keys import carried_columns, group_numbers, in_label_order, label_columns
 from forest_core.field.stand import quadratic_mean_cm
-from forest_core.inventory.change import changes_of_plots
+from forest_core.inventory.change import current_increments
 from forest_core.inventory.products.assortments import Assortments
-from forest_core.inventory.quality import shares_percent
+from forest_core.inventory.quality import UNSERVED, shares_percent, with_unserved_marked
 from forest_core.inventory.quantities import BASAL_AREA, STEMS, VOLUME_M3
 from forest_core.inventory.stands import none_below_zero
 
@@ -30,11 +30,12 @@ def stand_labels(inventory: "Inventory") -> pd.DataFrame:
 
 
 def stands(inventory: "Inventory") -> pd.DataFrame:
-    """One row per stand. One with no plot takes the means of its stratum, but none of its errors or ages."""
+    """One row per stand. One with no plot takes the means of its stratum, but no error or increment."""
     of_plots = _values_of_plots(inventory)
     table = _sampled_stands(inventory, of_plots)
     if len(inventory.forest.bare_stands):
         table = pd.concat([table, _bare_stands(inventory, of_plots).filter(table.columns)], ignore_index=True)
+    table = with_unserved_marked(table)
     mean_diameter_cm = quadratic_mean_cm(table[BASAL_AREA], table[STEMS])
     table.insert(table.columns.get_loc(BASAL_AREA), "mean_diameter_cm", mean_diameter_cm)
     if VOLUME_M3 in table:
@@ -71,7 +72,8 @@ def _errors(inventory: "Inventory", name: str) -> pd.DataFrame:
 
 def _bare_stands(inventory: "Inventory", of_plots: pd.DataFrame) -> pd.DataFrame:
     forest = inventory.forest
-    borrowed = {name: forest.of_bare_stands(values) for name, values in of_plots.items() if name != "age_months"}
+    lent = of_plots.drop(columns=["age_months", *of_plots.filter(like="increment")], errors="ignore")
+    borrowed = {name: forest.of_bare_stands(values) for name, values in lent.items()}
     bare = forest.bare_stands
     return bare.assign(stratum=bare["own_stratum"], plots=0, from_stratum_mean=True, **borrowed)
 
@@ -83,9 +85,11 @@ def _own_header(taken: pd.Index, name: str) -> str:
 
 def _values_of_plots(inventory: "Inventory") -> pd.DataFrame:
     plots = inventory.plots
-    values = plots.filter([*MEANS, *inventory.measured.quantities, "mean_increment_m3_ha_year"])
+    values = plots.filter(
+        [*MEANS, *inventory.measured.quantities, "mean_increment_m3_ha_year", *plots.filter(like=UNSERVED)]
+    )
     if inventory.is_remeasured and VOLUME_M3 in values:
-        values["current_increment_m3_ha_year"] = changes_of_plots(plots, None, VOLUME_M3)["change_per_year"]
+        values["current_increment_m3_ha_year"] = current_increments(plots, inventory.followed_stems, VOLUME_M3)
     if inventory.assortments:
         sums = inventory.products_of_visits
         volumes = sums.pivot(index="group", columns="product", values="volume_m3_ha")[inventory.assortments.products]

@@ -15,6 +15,10 @@ class Text(Wording):
     # Several dates
     time_needed = "The plots were measured more than once, and {column} is blank in {rows}. Fill it in."
     visited_twice_at_once = "A plot stands twice for one date ({rows}). Give each plot and date once."
+    age_stands_still = (
+        "{age} is the same at dates that are a year or more apart. Give the age at each date or the planting date, "
+        "or choose no column for `age`."
+    )
     not_one_measurement = (
         "Some plots were measured more than once ({rows}), so the file is not one measurement. Change `measurements`."
     )
@@ -44,6 +48,9 @@ class Text(Wording):
     unmatched_trees = "{model} has no equation for {rows}, so they are not in its totals. Add an equation for them."
     nothing_for_any_tree = "{model} gives nothing for any tree of this list. Check its keys, its ages and its units."
     no_positive_volume = "{model} gives nothing above zero for {rows}, so they are in no total. Choose another model."
+    more_under_bark = (
+        "{under} gives {percent:.1f}% more under bark than {over} does with it. One of them does not suit these trees."
+    )
     # Heights
     too_few_heights = (
         "Of the trees, {missing:,} have no height, and only {measured} have one. A height curve needs {needed}. "

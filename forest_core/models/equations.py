@@ -113,7 +113,7 @@ class FittedEquation(Fitted, kind="equation"):
             for name, value in (self.named_estimates | dict(self.equation.constants)).items()
         }
         text = re.sub(r"\w+", lambda word: numbers.get(word[0], word[0]), self.equation.expression).replace("+-", "-")
-        return text if self.bias_correction == 1 else f"{self.bias_correction:{number_format}}*{text}"
+        return text if self.bias_correction == 1 else f"{self.bias_correction:{number_format}}*({text})"
 
     def coefficients(self) -> pd.DataFrame:
         return pd.DataFrame(

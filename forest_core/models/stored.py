@@ -71,7 +71,7 @@ def from_plain(expected: type[Stored], plain: Any) -> Any:
     if not (isinstance(kind, str) and kind in _KINDS and issubclass(_KINDS[kind], expected)):
         raise ValueError("it is of no kind that belongs here")
     values = {name: value for name, value in plain.items() if name != "kind"}
-    return _KINDS[kind](**dict(_form(_KINDS[kind]).model_validate(values)))
+    return _KINDS[kind](**vars(_form(_KINDS[kind]).model_validate(values)))
 
 
 @cache

@@ -88,3 +88,8 @@ def numbered(header: str, own_units: Container[str] = ()) -> Numbered | None:
     if unit and unit not in own_units:
         return Numbered(" ".join([before, *after[1:]]).strip(), numbers[0], unit)
     return Numbered(" ".join([before, *after]).strip(), numbers[0], None)
+
+
+def folded(label: str) -> str:
+    """A spelling that two files share: in one case, and with 007 and 7.0 as the 7 that a spreadsheet makes of them."""
+    return re.sub(r"^0*(\d+)([.,]0)?$", r"\1", " ".join(label.casefold().split()))

@@ -1,6 +1,8 @@
-"""Whether a header names a role."""
+"""Whether a header names a role, and a label one of another file."""
 
-from forest_core.tables.headers import numbered, readings, words
+import pandas as pd
+
+from forest_core.tables.headers import folded, numbered, readings, words
 from forest_core.tables.raw import RawTable
 from forest_core.tables.roles import GENETIC_NAMES, PLACE_NAMES, PLOT, SITE, STAND, STRATUM
 from forest_core.tables.schema import Field
@@ -60,3 +62,11 @@ def label_kind(header: str) -> str:
 
 def is_named(header: str, names: str) -> bool:
     return not readings(header).keys().isdisjoint(names.split())
+
+
+def in_spelling_of(known: pd.Series | pd.Index, labels: pd.Series) -> pd.Series:
+    """The labels, with those that differ from a `known` one only in case or leading zeros spelt as that one is."""
+    spelling = {folded(label): label for label in known.unique()}
+    unknown = set(labels.unique()) - set(known.unique())
+    changes = {label: spelling[folded(label)] for label in unknown if folded(label) in spelling}
+    return labels.replace(changes) if changes else labels

@@ -189,9 +189,12 @@ def _summary_rows(cells: pd.DataFrame) -> pd.Index:
 
 
 def _units_row(cells: pd.DataFrame) -> dict[str, str]:
+    """Units stand above numbers. Elsewhere “m3” is a cell like any other, and “M” a status."""
     if cells.empty or looks_numeric(cells.iloc[0].astype(str)).any():
         return {}
-    return {str(header): unit for header, cell in cells.iloc[0].items() if (unit := unit_named(cell))}
+    units = {str(header): unit for header, cell in cells.iloc[0].items() if (unit := unit_named(cell))}
+    below = (cells[header][cells[header] != ""].iloc[1:HEADER_SEARCH_ROWS] for header in units)
+    return units if any(looks_numeric(column).any() for column in below) else {}
 
 
 def _distinct_names(header: pd.Series) -> list[str]:

@@ -61,7 +61,7 @@ def _unit_widget(record: FileRecord, field: Field, mapped: Sequence[Column]) -> 
 
 def describe_role(role_name: str, mapped: Sequence[Column]) -> str:
     def unit(column: Column) -> str:
-        if not column.unit:
+        if not column.unit or column.header.endswith(f"({unit_label(column.unit)})"):
             return ""
         return f" ({unit_label(column.unit)}, assumed)" if column.is_assumed else f" ({unit_label(column.unit)})"
 

@@ -17,12 +17,7 @@ ROOT = Path(__file__).parents[2]
 PATIENCE_MS = int(os.environ.get("PATIENCE_SECONDS", "90")) * 1000
 QUIET_FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 MEANINGS = {"dead": "Dead or missing", "removed": "Harvested or out of the sample", "sound": "Sound"}
-SECOND_STEPS = {
-    "site": "Classify another file",
-    "volume": "Put it to work on a tree list",
-    "taper": "Cut a tree list into logs",
-    "increment": "Grow another tree list",
-}
+SECOND_STEPS = {"site": "Classify another file", "increment": "Grow another tree list"}
 LAST_RUN = """() => Math.max(0, ...[...document.querySelectorAll("style")].map(
     style => Number(style.textContent.match(/^#run-(\\d+)/)?.[1] ?? 0)))"""
 IS_IDLE = f"""([afterRun, withQueue]) => {{
@@ -233,6 +228,9 @@ class User:
         with self.rerun():
             self.run_button.click()
         return self.wait_for_results()
+
+    def hand_over(self):
+        return self.click("Use this model in an inventory")
 
     def wait_for_results(self):
         self.settle()

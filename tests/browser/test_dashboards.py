@@ -1,16 +1,17 @@
 """How every page looks: the answer first, and the same charts in the report."""
 
 import html
+from itertools import product
 
 import pytest
 
 from forest_core.analysis.catalog import CATALOG
-from tests.browser.driver import User
+from tests.browser.driver import SECOND_STEPS, User
 
-each_page = pytest.mark.parametrize("entry", CATALOG.values(), ids=CATALOG)
+CONTESTS = [key for key in CATALOG if key != "inventory"]
 
 
-@each_page
+@pytest.mark.parametrize("entry", CATALOG.values(), ids=CATALOG)
 def test_the_answer_its_figures_and_a_chart_are_in_the_upper_600_pixels(user, entry):
     user.open(entry.page).wait_for_results()
     figures = user.page.get_by_test_id("stMetric").first.bounding_box()
@@ -19,13 +20,12 @@ def test_the_answer_its_figures_and_a_chart_are_in_the_upper_600_pixels(user, en
     assert figures["y"] + figures["height"] < user.page.get_by_test_id("stPlotlyChart").first.bounding_box()["y"] < 600
 
 
-@pytest.mark.parametrize("method", ["Recommended", "As published"])
-@each_page
-def test_every_tab_opens_and_the_report_has_its_charts(user, entry, method):
-    user.open(entry.page)
+@pytest.mark.parametrize(("key", "method"), [*product(CATALOG, ["Recommended"]), *product(CONTESTS, ["As published"])])
+def test_every_tab_opens_and_the_report_has_its_charts(user, key, method):
+    user.open(CATALOG[key].page)
     if method == "As published":
         user.panel("Settings").toggle(method).run()
-    if entry.load().application:
+    if key in SECOND_STEPS:
         user.click("Try a simulated file")
     titles = set()
     for tab in user.tabs:
@@ -35,7 +35,7 @@ def test_every_tab_opens_and_the_report_has_its_charts(user, entry, method):
         titles |= set(user.chart_titles)
     assert "Your answers" not in user.panel("Data").tab(user.tabs[0]).text  # drawing a form must not fill it in
 
-    report = html.unescape(user.download(f"simulated_{entry.key}_report.html").decode())
+    report = html.unescape(user.download(f"simulated_{key}_report.html").decode())
     assert len(titles) > 5
     assert [title for title in titles if f"<h4>{title}</h4>" not in report] == []
 

@@ -12,6 +12,7 @@ from forest_core.breeding.example import simulate_progeny_trial
 from forest_core.export.recipe import recipe_bytes
 from forest_core.increment.example import simulate_remeasured_plots
 from forest_core.site.example import simulate_stands
+from forest_core.taper import inventory as pines
 from forest_core.taper.example import simulate_sections
 from forest_core.volume.example import simulate_felled_trees
 from tests.browser.driver import SECOND_STEPS, User
@@ -57,7 +58,7 @@ def test_dead_trees_of_a_tree_list_stay_dead(user, shared):
     assert set(pd.read_csv(file)["STATUSCD"][trees["row"] - 2]) == {1}
 
 
-@pytest.mark.parametrize("key", FIRST_FILES)
+@pytest.mark.parametrize("key", SECOND_STEPS)
 def test_a_second_file_outlasts_a_refit_and_a_change_of_tab(user, key, tmp_path):
     with_both_files(user, key, tmp_path).more_settings().type("Random seed", 4).run().tab("Diagnostics")
     recipe = json.loads(user.download("run.json"))
@@ -66,47 +67,47 @@ def test_a_second_file_outlasts_a_refit_and_a_change_of_tab(user, key, tmp_path)
     assert recipe["apply_file_digest"] and recipe["settings"]["seed"] == 4
 
 
-def test_both_files_outlast_the_explorer_without_data(user, tmp_path):
-    value = with_both_files(user, "taper", tmp_path).figure("Value of logs")
-    user.toggle("No data").toggle("No data").tab("Errors")
-    assert (user.figure("Trees used"), user.figure("Value of logs")) == ("20", value)
+def test_a_file_outlasts_the_explorer_without_data(user, tmp_path):
+    with_first_file(user, "taper", tmp_path).toggle("No data").toggle("No data").tab("Errors")
+    assert user.figure("Trees used") == "20"
 
 
-def test_a_price_outlasts_a_refit_and_another_page(user, tmp_path):
-    with_both_files(user, "taper", tmp_path).type("Price per m³, row 3", 100)
-    user.more_settings().type("Random seed", 4).run().go_to("Home").go_to("Taper explorer")
+def test_a_price_outlasts_a_new_model_and_another_page(user, tmp_path):
+    with_first_file(user, "taper", tmp_path).hand_over().upload(
+        saved(pines.example_tree_list(3), tmp_path / "list.csv")
+    )
+    user.panel("Settings").type("Price, row 3", 100).run()
+    user.go_to("Taper explorer").more_settings().type("Random seed", 4).run().hand_over()
+    assert user.field("Price, row 3").input_value() == "100"
+    user.run().tab("Products")
     pulp = table_of(user, "products.csv").iloc[2]
 
-    assert user.field("Price per m³, row 3").input_value() == "100"
     assert pulp["value_per_ha"] / pulp["volume_m3_ha"] == pytest.approx(100)
 
 
 def test_a_decimal_comma_is_read_and_an_empty_cell_is_named(user):
-    user.open("taper_explorer").click("Try a simulated file").type("Price per m³, row 3", "28,5")
+    user.open("taper_explorer").hand_over().panel("Settings").type("Price, row 3", "28,5").run()
     assert settings_of(user)["products"][2]["price_per_m3"] == 28.5
 
-    assert not user.click("Add a product").problems
+    assert not user.panel("Settings").click("Add a product").problems
     user.type("Log length (m), row 2", "")
     assert "entry 2, “Log length (m)” cannot be empty" in user.problems
     assert user.field("Product, row 2").input_value() == "Small sawlog"
     assert "ZIP" not in user.text
-    assert [one["length_m"] for one in settings_of(user.type("Log length (m), row 2", "3,7"))["products"]] == [
-        4.1,
-        3.7,
-        2.4,
-    ]
+    products = settings_of(user.type("Log length (m), row 2", "3,7").run())["products"]
+    assert [one["length_m"] for one in products] == [4.1, 3.7, 2.4]
 
 
 def test_a_real_forest_meets_the_simulated_model_only_when_asked_and_says_so(user, tmp_path):
     trees = volume.analysis.ANALYSIS.application.file.simulate()
-    user.open("volume_shootout").upload(saved(trees, tmp_path / "mine.csv"), SECOND_STEPS["volume"])
+    user.open("volume_shootout").hand_over().upload(saved(trees, tmp_path / "mine.csv"))
     assert "fitted to simulated data" in user.questions
     assert "the forest holds" not in user.text
 
     warning = "these figures do not describe your forest"
-    assert warning in user.click("Go on anyway").text
-    assert warning in user.download("simulated_volume_report.html").decode()
-    assert set(table_of(user, "inventory.csv")["simulated"]) == {"yes"}
+    assert warning in user.click("Go on anyway").run().text
+    assert warning in user.download("simulated_inventory_report.html").decode()
+    assert set(table_of(user, "stands.csv")["simulated"]) == {"yes"}
 
 
 def test_lower_is_better_holds_for_its_own_trait(user, tmp_path):

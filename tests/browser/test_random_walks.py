@@ -11,23 +11,24 @@ from forest_core.analysis.catalog import CATALOG
 from forest_core.breeding.example import simulate_progeny_trial
 from forest_core.cli import main
 from forest_core.increment.example import simulate_remeasured_plots
+from forest_core.inventory.example import simulate_inventory
 from forest_core.site.example import simulate_stands
 from forest_core.taper.example import simulate_sections
 from forest_core.volume.example import simulate_felled_trees
-from tests.browser.driver import SECOND_STEPS
+from tests.browser.driver import SECOND_STEPS, VOLUME_FORMULA
 
 STEPS = 14
 SIMULATE = {
     "site": lambda seed: simulate_stands(30, seed),
     "volume": lambda seed: simulate_felled_trees(60, seed),
     "taper": lambda seed: simulate_sections(12, seed),
+    "inventory": lambda seed: simulate_inventory(stands=3, plots_per_stand=2, seed=seed).drop(columns="plot_area_m2"),
     "increment": lambda seed: simulate_remeasured_plots(8, seed).drop(columns="plot_area_m2"),
     "breeding": lambda seed: simulate_progeny_trial(15, 3, 3, seed).drop(columns="height_m"),
 }
 RESULT_SETTINGS = {
     "site": ("Class limits (m)", "class_limits_m", {"26; 29": [26, 29], "25,5; 28": [25.5, 28], "": []}),
-    "volume": ("Confidence (%)", "confidence_percent", {"90": 90, "99,5": 99.5}),
-    "taper": ("Kerf (cm)", "kerf_cm", {"0,5": 0.5, "2": 2}),
+    "inventory": ("Confidence (%)", "confidence_percent", {"90": 90, "99,5": 99.5}),
     "increment": ("Target DBH (cm)", "target_dbh_cm", {"30": 30, "45,5": 45.5}),
     "breeding": ("Trees to keep", "trees_to_keep", {"4": 4, "": None}),
 }
@@ -48,7 +49,8 @@ class Walk:
         self.user.upload(self.first)
 
     def upload_second(self):
-        if application := CATALOG[self.key].load().application:
+        if self.key in SECOND_STEPS:
+            application = CATALOG[self.key].load().application
             self.second = self.folder / f"second_{(rows := self.dice.choice([150, 200]))}.csv"
             table = application.file.simulate().head(rows)
             if "status" in application.file.schema:
@@ -63,6 +65,10 @@ class Walk:
         self.user.go_to("Home").go_to(CATALOG[self.key].title)
 
     def refit(self):
+        if self.key == "inventory":
+            self.given["volume_formula"] = self.dice.choice(["0.00004*D^2*H", "0.0005*D^2.2"])
+            self.user.panel("Models").type(VOLUME_FORMULA, self.given["volume_formula"])
+            return
         self.given["method"] = self.dice.choice(["recommended", "published"])
         method = {"recommended": "Recommended", "published": "As published"}[self.given["method"]]
         if not self.user.panel("Settings").is_on(method):
@@ -72,6 +78,8 @@ class Walk:
             self.user.more_settings().type("Random seed", self.given["seed"])
 
     def change_a_choice(self):
+        if self.key not in RESULT_SETTINGS:
+            return
         label, name, values = RESULT_SETTINGS[self.key]
         if self.key in TAB_OF_THE_SETTING:
             self.user.tab(TAB_OF_THE_SETTING[self.key])

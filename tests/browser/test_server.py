@@ -34,7 +34,7 @@ def test_a_deep_link_to_a_cold_server_opens_the_page_inside_the_app(browser, ent
 
 def test_the_home_page_says_what_each_analysis_answers_and_needs(user):
     text = user.open().unfold("The papers behind").text
-    assert user.page.locator("img.sketch").evaluate_all("all => all.filter(one => one.naturalWidth).length") == 5
+    assert user.page.locator("img.sketch").evaluate_all("all => all.filter(one => one.naturalWidth).length") == 6
     for entry in CATALOG.values():
         assert entry.question in text and entry.needs[1:] in text and entry.paper in text
 

@@ -1,7 +1,8 @@
+import numpy as np
 import pandas as pd
 import pytest
 
-from forest_core import InputError, site, taper
+from forest_core import InputError, inventory, site, taper
 from forest_core.export.csv_files import csv_bytes
 from forest_core.taper.example import simulate_sections
 from forest_core.taper.inventory import example_tree_list
@@ -70,3 +71,74 @@ def test_the_plot_table_opens_in_site_classification(tables):
 def test_a_bad_product_is_named(products, words):
     with pytest.raises(InputError, match=words):
         cut(products=products)
+
+
+@pytest.fixture(scope="module")
+def pine_model():
+    return taper.analyze(simulate_sections(40), breast_height_m=1.2, models="kozak_1988")
+
+
+def two_species():
+    trees = example_tree_list(4)
+    return trees.assign(stand=trees["plot"], species=np.where(trees["tree"] % 2, "Red pine", "Larch")).drop(
+        columns="area_ha"
+    )
+
+
+def test_products_by_stand_and_species_add_up_with_their_waste(pine_model):
+    products = "Veneer:60:2.6:200;Saw:18-30:2.5-4:400/mbf:red pine;Pulp:6:2.4:30/t"
+    tables = inventory.analyze(
+        two_species(), using=pine_model, products=products, green_density_t_m3=0.9, log_rule="doyle"
+    ).tables
+    totals, by_stand, logs = tables["product_totals"].set_index("product"), tables["products_by_stand"], tables["logs"]
+
+    assert totals["volume_m3_ha"][:-1].sum() == pytest.approx(totals.loc["Total", "volume_m3_ha"])
+    assert totals.loc["Total", "volume_m3_ha"] == pytest.approx(tables["inventory"]["mean_m3_ha"].iloc[-1])
+    assert totals.loc["Veneer", "note"].startswith("No stem is thick enough")
+    assert totals.loc["Pulp", "value_per_ha"] == pytest.approx(30 * totals.loc["Pulp", "green_t_ha"])
+    assert totals.loc["Saw", "value_per_ha"] == pytest.approx(0.4 * totals.loc["Saw", "board_feet_per_ha"])
+    stands = by_stand.query("product == 'Total'").groupby("stand")[["volume_m3_ha", "value_per_ha"]].sum()
+    assert stands.to_numpy() == pytest.approx(
+        tables["stands"].set_index("stand").loc[stands.index, list(stands)].to_numpy()
+    )
+    assert by_stand.query("product == 'Saw'").groupby("species")["volume_m3_ha"].sum().gt(0).to_dict() == {
+        "Larch": False,
+        "Red pine": True,
+    }
+
+    saw = logs.query("product == 'Saw'")
+    assert (
+        set(saw["length_m"]) == {2.5, 2.8, 3.1, 3.4, 3.7, 4.0}
+        and saw["small_end_cm"].between(18 - 1e-6, 30 + 1e-6).all()
+    )
+    over_bark = (saw["small_end_cm"] / 2.54 - 4) ** 2 * saw["length_m"] / 0.3048 / 16
+    assert (saw["board_feet"] / over_bark).between(0.6, 0.95).all()
+
+
+def test_a_volume_equation_beside_a_taper_model_gives_the_volume(pine_model):
+    result = inventory.analyze(two_species(), using=pine_model, volume_formula="0.00004*D^2*H")
+    assert result.answer.startswith("By your formula")
+    assert "add up to the stems of Kozak 1988" in " ".join(result.notes)
+
+
+@pytest.mark.parametrize(
+    ("products", "words"),
+    [
+        ("Saw:18:3:30/t", "green_density_t_m3"),
+        ("Saw:18:3:30/cord", "per m3, t or mbf"),
+        ("Saw:30-18:3:30", "lower end"),
+        ("Saw:18:3:30:Oak", "no tree has"),
+    ],
+)
+def test_a_product_that_cannot_be_cut_says_why(pine_model, products, words):
+    with pytest.raises(InputError, match=words):
+        inventory.analyze(two_species(), using=pine_model, products=products)
+
+
+def test_board_feet_need_the_bark():
+    sections = simulate_sections(12)
+    barkless = taper.analyze(
+        sections.drop(columns=sections.filter(like="bark")), breast_height_m=1.2, models="schopfer"
+    )
+    with pytest.raises(InputError, match="scaled under bark"):
+        inventory.analyze(two_species(), using=barkless, products="Saw:18:3:400/mbf")

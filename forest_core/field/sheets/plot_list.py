@@ -11,13 +11,14 @@ from forest_core.findings import Finding, refusal
 from forest_core.tables import roles
 from forest_core.tables.dates import parse_dates
 from forest_core.tables.guessing import map_columns
-from forest_core.tables.headers import readings
-from forest_core.tables.matching import find_header
+from forest_core.tables.headers import folded, readings
+from forest_core.tables.matching import find_header, in_spelling_of, label_kind
 from forest_core.tables.raw import LABEL_NAMES, RawTable
 from forest_core.tables.schema import Field, Schema
 
 PLACES = ("site", "stratum", "stand", "plot")
-KEYS = Schema(tuple(Field(roles.ROLES[name]) for name in (*PLACES, "date", "age", "dbh")))
+TIMES = ("date", "age")
+KEYS = Schema(tuple(Field(roles.ROLES[name]) for name in (*PLACES, *TIMES, "dbh")))
 
 
 def with_plot_list(trees: RawTable, listed: RawTable) -> RawTable:
@@ -31,6 +32,7 @@ def with_plot_list(trees: RawTable, listed: RawTable) -> RawTable:
 
     empty = cells[~np.isin(np.arange(len(cells)), place)]
     empty = empty.set_axis(trees.cells.index.max() + 1 + np.arange(len(empty)))
+    empty = empty.assign(**{own: in_spelling_of(trees.cells[own], empty[own]) for own, _ in _places(keys)})
     further = cells.drop(columns=trees.headers, errors="ignore").iloc[place].set_axis(trees.cells.index)
     together = pd.concat([trees.cells.join(further), empty]).fillna("")
 
@@ -64,12 +66,30 @@ def _plain_numbers(table: RawTable, header: str) -> pd.Series:
 def _shared_keys(trees: RawTable, listed: RawTable) -> dict[str, tuple[str, str]]:
     """Role -> its header among the trees and in the list, for each label or time that both have."""
     of_trees, of_list = map_columns(KEYS, trees), map_columns(KEYS, listed)
-    shared = [name for name in (*PLACES, "date", "age") if name in of_trees and name in of_list]
+    shared = [name for name in (*PLACES, *TIMES) if name in of_trees and name in of_list]
     if "date" in shared and "age" in shared:
         shared.remove("age")
     if set(PLACES).isdisjoint(shared):
         raise refusal(Text.no_shared_labels)
-    return {name: (of_trees[name][0].header, of_list[name][0].header) for name in shared}
+    keys = {name: (of_trees[name][0].header, of_list[name][0].header) for name in shared}
+    keys = _of_one_kind(trees, listed, ("region", "project")) | keys  # stand numbers restart on each farm
+    if listed.cells.duplicated([header for _, header in keys.values()]).any():
+        keys |= _of_one_kind(trees, listed, ("clone", "species"))
+    return keys
+
+
+def _of_one_kind(trees: RawTable, listed: RawTable, kinds: tuple[str, ...]) -> dict[str, tuple[str, str]]:
+    """Each column of the list that names such a label, with its match: the same header, or else the same kind."""
+    of_kind = {label_kind(header): header for header in trees.headers if not trees.is_empty(header)}
+    headers = [header for header in listed.headers if label_kind(header) in of_kind.keys() & kinds]
+    pairs = {find_header(header, trees): header for header in headers}
+    matched = {label_kind(own) for own in pairs if own}
+    pairs |= {of_kind[label_kind(header)]: header for header in headers if label_kind(header) not in matched}
+    return {f"stratum:{own}": (own, header) for own, header in pairs.items() if own and not listed.is_empty(header)}
+
+
+def _places(keys: dict[str, tuple[str, str]]) -> list[tuple[str, str]]:
+    return [headers for name, headers in keys.items() if name not in TIMES]
 
 
 def _places_in_the_list(trees: RawTable, listed: RawTable, keys: dict[str, tuple[str, str]]) -> np.ndarray:
@@ -79,17 +99,18 @@ def _places_in_the_list(trees: RawTable, listed: RawTable, keys: dict[str, tuple
         raise refusal(Text.listed_twice, listed.cells.index[of_list.duplicated(keep=False)], headers=listed_headers)
     place = of_list.get_indexer(_labels(trees, keys, own_headers))
     if (place < 0).any():
-        raise refusal(Text.not_listed, trees.cells.index[place < 0], headers=own_headers)
+        first = " / ".join(trees.cells[list(own_headers)][place < 0].iloc[0])
+        raise refusal(Text.not_listed, trees.cells.index[place < 0], headers=own_headers, first=first)
     return place
 
 
 def _labels(table: RawTable, role_names: Iterable[str], headers: Iterable[str]) -> pd.MultiIndex:
-    """In a spelling that two files share: 7.0 is 7, and a date is its day."""
+    """In a spelling that two files share: 007 is 7, and a date is its day."""
 
     def spelt(role_name: str, header: str) -> pd.Series:
         cells = table.cells[header]
-        if role_name in PLACES:
-            return cells.str.lower().str.replace(r"^(\d+)[.,]0$", r"\1", regex=True)
+        if role_name not in TIMES:
+            return cells.map({label: folded(label) for label in cells.unique()})
         parsed = parse_dates(cells, table.options.date_order) if role_name == "date" else table.numbers(header)
         return pd.Series(np.nan_to_num(parsed.values).round(4))
 

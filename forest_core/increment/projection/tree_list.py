@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from forest_core.analysis.second_file import in_spelling_of, with_fitted_inputs
+from forest_core.analysis.second_file import with_fitted_inputs
 from forest_core.field.status import DEAD, REMOVED
 from forest_core.field.tree_list import check_tree_list
 from forest_core.increment.prepare import is_tallied
@@ -15,6 +15,7 @@ from forest_core.increment.settings import IncrementSettings
 from forest_core.increment.species_groups import UNKNOWN, with_species
 from forest_core.increment.wording import Text
 from forest_core.tables.checked import CheckedTable
+from forest_core.tables.matching import in_spelling_of
 from forest_core.threads import Progress
 
 

@@ -74,6 +74,9 @@ def measure_trees(table: TreeList, models: ModelSet, settings: InventorySettings
         found = _of_the_stems(bound[STEM], cut, settings.seed) | found
     volumes = [found[place] for place in (WITH_BARK, UNDER) if place in found]
     quantities = dict(zip((VOLUME_M3, UNDER_BARK_M3), volumes, strict=False))
+    if len(volumes) == 2 and (ratio := np.nanmedian(volumes[1].of_trees / volumes[0].of_trees)) > 1:
+        over, under = (volume.bound.model.label for volume in volumes)
+        table = table.warn(Text.more_under_bark, over=over, under=under, percent=100 * (ratio - 1))
     table, quantities = with_mass(table, quantities, found.get(BIOMASS), settings)
     return MeasuredTrees(_with_amounts(table, quantities, heights), models, quantities, heights, cut, settings.seed)
 
