@@ -24,16 +24,17 @@ def at_the_limits(folder: Path) -> Rows:
     by_equation = ("volume", folder / "felled.csv", "--set", "models=schumacher_hall")
     by_taper = ("taper", folder / "sections.csv", "--set", "models=kozak_1988", "--set", "breast_height_m=1.2")
     for title, fit, example, trees in [
-        ("Equation to totals", by_equation, eucalypts, 1_000_000),
-        ("Equation to totals", by_equation, eucalypts, 2_000_000),
+        ("Saved equation to totals", by_equation, eucalypts, 1_000_000),
+        ("Saved equation to totals", by_equation, eucalypts, 2_000_000),
         ("Cutting by priority", by_taper, pines, 100_000),
         ("Cutting by priority", by_taper, pines, 2_000_000),
     ]:
         file = _tree_list(example(trees // TREES_PER_PLOT), folder)
-        run = measure(workbench(*fit, "--apply", file, *out), repeats=3 if trees <= 1e6 else 1)
+        measure(workbench(*fit, "--out", folder / "fit"))
+        command = workbench("inventory", file, "--using", folder / "fit/model.json", *out)
+        run = measure(command, repeats=3 if trees <= 1e6 else 1)
         pandas = measure(job("copy_with_pandas", file)).report["seconds"]
-        step = run.seconds - measure(workbench(*fit, *out), repeats=3).seconds
-        against = f"{run.seconds / pandas:.1f}× its {pandas:.2f} s; {step / pandas:.1f}× without start-up and fit"
+        against = f"{run.seconds / pandas:.1f}× its {pandas:.2f} s"
         yield _row(f"{title}, {trees:,} trees", run, against)
 
     for key in PAPER_SIZES:

@@ -52,23 +52,23 @@ def in_the_browser(folder: Path) -> Rows:
                 user = User(browser, url).open(entry.page).wait_for_results()
                 tabs = _tab_seconds(user)
                 slowest = max(tabs, key=tabs.__getitem__)
-                example = _run_seconds(user, simulated_file(folder, key, EXAMPLE_SHARES.get(key, 1))[0])
-                (folder / "paper").mkdir(exist_ok=True)
-                at_paper = (
-                    _run_seconds(user, simulated_file(folder / "paper", key, 1)[0])
-                    if key in EXAMPLE_SHARES
-                    else example
-                )
+                if key in PAPER_SIZES:
+                    yield _runs(user, folder, key)
                 user.page.context.close()
-                yield _row(
-                    f"{entry.title}: run at the example's / the paper's size", f"{example:.1f} / {at_paper:.1f} s"
-                )
                 yield _row(
                     f"{entry.title}: usual / slowest tab ({slowest})",
                     f"{median(tabs.values()):.2f} / {tabs[slowest]:.2f} s",
                     f"{median(tabs.values()) / one_chart:.1f}× / {tabs[slowest] / one_chart:.1f}× "
                     f"a one-chart app's {one_chart:.2f} s",
                 )
+
+
+def _runs(user: User, folder: Path, key: str) -> dict[str, str]:
+    example = at_paper = _run_seconds(user, simulated_file(folder, key, EXAMPLE_SHARES.get(key, 1))[0])
+    if key in EXAMPLE_SHARES:
+        (folder / "paper").mkdir(exist_ok=True)
+        at_paper = _run_seconds(user, simulated_file(folder / "paper", key, 1)[0])
+    return _row(f"{CATALOG[key].title}: run at the example's / the paper's size", f"{example:.1f} / {at_paper:.1f} s")
 
 
 def eight_visitors(folder: Path) -> Rows:

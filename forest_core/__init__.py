@@ -1,4 +1,4 @@
-"""Forest Workbench's five analyses, without the browser."""
+"""Forest Workbench's analyses, without the browser."""
 
 from forest_core.errors import InputError
 

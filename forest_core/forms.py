@@ -8,7 +8,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 
 from forest_core.errors import InputError
 
-Place = Literal["main", "more", "results"]
+Place = Literal["main", "more", "models", "results"]
 
 REMEDIES = {
     "greater_than": "It must be more than {gt:g}",

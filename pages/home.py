@@ -13,8 +13,9 @@ ensure_navigation()
 
 st.title("Forest Workbench", anchor=False)
 st.markdown(
-    "From a field file to a decision. Each analysis sets the classical method against machine learning on your own "
-    "data, says honestly which is better, and puts the winner to work. Each opens on a simulated example."
+    "From a field file to a decision. Five analyses set the classical method against machine learning on your own "
+    "data, say honestly which is better, and put the winner to work. The inventory applies your models each month. "
+    "Each page opens on a simulated example."
 )
 
 with st.container(key="cards"):

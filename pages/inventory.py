@@ -39,10 +39,10 @@ record = open_analysis(ANALYSIS)
 can_cut = any(isinstance(model, StemModel) for model in record.analysis.attachments.using)
 offer = Offer(
     unused=() if can_cut else CUTTING_SETTINGS,
-    drawn_elsewhere=["equations", *TYPED, "products"],
+    drawn_elsewhere=["products"],
     own_form=partial(products_form, record) if can_cut else None,
 )
-result = with_choices(record, fit_step(record, lambda table: offer, models_panel=models_panel))
+result = with_choices(record, fit_step(record, models_panel=models_panel, offer=offer))
 show_dashboard(record, result, ERROR_SETTINGS if result.is_per_hectare else (), {})
 plots_to_site(result)
 download_step(record, result)

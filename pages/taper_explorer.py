@@ -19,7 +19,7 @@ if record.view.get("no_data"):
     explore_coefficients(record)
     st.stop()
 offer = Offer(drawn_elsewhere=OF_THE_TREE_LIST)
-result = with_choices(record, fit_step(record, lambda table: offer, below_findings=show_suspects))
+result = with_choices(record, fit_step(record, below_findings=show_suspects, offer=offer))
 explorer = {"Explorer": partial(explore_fitted, record, result)}
 show_dashboard(record, result, ["model"], model_choices(result.comparison), explorer)
 model_to_inventory(record, result, "It cuts a list of standing trees into logs, and gives their value by stand.")

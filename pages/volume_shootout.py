@@ -17,7 +17,7 @@ def offer_for(table: CheckedTable) -> Offer:
 
 ensure_navigation()
 record = open_analysis(ANALYSIS)
-result = with_choices(record, fit_step(record, offer_for))
+result = with_choices(record, fit_step(record, offer_for, offer=Offer(drawn_elsewhere=OF_THE_TREE_LIST)))
 show_dashboard(record, result, ["model"], model_choices(result.comparison))
 model_to_inventory(record, result, "It turns a list of standing trees into the volume of each stand.")
 download_step(record, result)

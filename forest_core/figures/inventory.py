@@ -9,6 +9,7 @@ from forest_core.figures.palette import BLUE, GREEN, GREY, ORANGE, SKY, VERMILIO
 from forest_core.inventory.change import GAINS, LOSSES
 from forest_core.inventory.result import Inventory
 from forest_core.inventory.stands import BARE_STAND, WHOLE_FOREST
+from forest_core.inventory.tables import main_means
 from forest_core.tables.names import quantity, readable, unit_of
 
 MAX_BARS = 25
@@ -23,8 +24,7 @@ def _confidence(inventory: Inventory) -> str:
 
 
 def stratum_means(inventory: Inventory) -> Chart:
-    name = inventory.main_quantity
-    means = inventory.estimates[inventory.estimates["quantity"] == name].reset_index(drop=True)
+    name, means = inventory.main_quantity, main_means(inventory)
     shown = means.iloc[np.r_[means.iloc[:-1].nlargest(MAX_BARS, "plots").index.sort_values(), len(means) - 1]]
     colours = shown["scope"].map({WHOLE_FOREST: faded(GREEN, 0.55), BARE_STAND: faded(GREY, 0.4)})
     bars = go.Bar(
@@ -33,6 +33,7 @@ def stratum_means(inventory: Inventory) -> Chart:
         orientation="h",
         marker={"color": colours.fillna(faded(BLUE, 0.45))},
         error_x=whiskers(shown["mean"], shown["low"], shown["high"]),
+        width=min(0.8, 0.2 * len(shown)),
         customdata=shown["plots"],
         hovertemplate=f"%{{y}}: %{{x:.1f}} {unit_of(name)} from %{{customdata}} plots<extra></extra>",
     )

@@ -20,18 +20,28 @@ IN_METRIC = "With D in cm and H in m"
 
 class InventorySettings(RunSettings):
     equations: Names = setting(
-        (), "Published equations", "One equation serves every tree; a set goes by species.", "main", unset="None"
+        (), "Published equations", "One equation serves every tree; a set goes by species.", "models", unset="None"
     )
     volume_formula: str | None = setting(
-        None, "Formula of volume over bark (m³)", f"{IN_METRIC}, such as 0.00004*D^2*H.", "main", unset="None"
+        None, "Formula of volume over bark (m³)", f"{IN_METRIC}, such as 0.00004*D^2*H.", "models", unset="None"
     )
     min_dbh_cm: float = setting(0, "Smallest DBH (cm)", "Thinner trees are in no figure.", "main", ge=0)
-    under_bark_formula: str | None = setting(None, "Formula of volume under bark (m³)", f"{IN_METRIC}.", unset="None")
+    under_bark_formula: str | None = setting(
+        None, "Formula of volume under bark (m³)", f"{IN_METRIC}.", "models", unset="None"
+    )
     biomass_formula: str | None = setting(
-        None, "Formula of dry biomass (kg)", f"{IN_METRIC}, and rho for the wood density in g/cm³.", unset="None"
+        None,
+        "Formula of dry biomass (kg)",
+        f"{IN_METRIC}, and rho for the wood density in g/cm³.",
+        "models",
+        unset="None",
     )
     height_formula: str | None = setting(
-        None, "Formula of height (m)", "With D in cm, and Hd for the plot's dominant height in m.", unset="Fit a curve"
+        None,
+        "Formula of height (m)",
+        "With D in cm, and Hd for the plot's dominant height in m.",
+        "models",
+        unset="Fit a curve",
     )
     height_curve: str | None = setting(
         None,

@@ -13,6 +13,7 @@ from forest_core.inventory.products.assortments import Assortments
 from forest_core.inventory.quality import UNSERVED, shares_percent, with_unserved_marked
 from forest_core.inventory.quantities import BASAL_AREA, STEMS, VOLUME_M3
 from forest_core.inventory.stands import none_below_zero
+from forest_core.tables.conversion import join_labels
 
 if TYPE_CHECKING:
     from forest_core.inventory.result import Inventory
@@ -41,6 +42,20 @@ def stands(inventory: "Inventory") -> pd.DataFrame:
     if VOLUME_M3 in table:
         table.insert(table.columns.get_loc(VOLUME_M3), "total_m3", table[VOLUME_M3] * table["area_ha"])
     return in_label_order(table).rename(columns=partial(_own_header, table.columns)).reset_index(drop=True)
+
+
+def main_means(inventory: "Inventory") -> pd.DataFrame:
+    """Of each stratum, or with only one of each stand, and last of the whole forest."""
+    name, forest = inventory.main_quantity, inventory.forest
+    means = inventory.estimates[inventory.estimates["quantity"] == name]
+    if len(means) > 1 or not forest.by_stand.scope.any():
+        return means.reset_index(drop=True)
+    of_stands = forest.by_stand.estimate(
+        inventory.plots[name], inventory.settings.confidence_percent, inventory.errors(name)
+    )
+    labels = in_label_order(stand_labels(inventory).drop(columns="stratum"))
+    named = join_labels(labels[column] for column in labels).to_frame("stratum")
+    return pd.concat([named.join(none_below_zero(of_stands)), means], ignore_index=True)
 
 
 def _sampled_stands(inventory: "Inventory", of_plots: pd.DataFrame) -> pd.DataFrame:

@@ -93,8 +93,9 @@ def in_inside_unit(table: RawTable, column: Column, role: Role) -> pd.Series:
     return pd.Series(table.numbers(column.header).values * role.units.get(unit or "", 1))
 
 
-def likeliest_unit(table: RawTable, header: str, role: Role) -> str | None:
-    return next((unit for unit in role.units if is_usual(table, Column(header, unit), role)), role.unit)
+def likeliest_unit(table: RawTable, header: str, role: Role, is_imperial: bool = False) -> str | None:
+    units = sorted(role.units, key=lambda unit: is_imperial and unit not in IMPERIAL_UNITS)
+    return next((unit for unit in units if is_usual(table, Column(header, unit), role)), role.unit)
 
 
 def is_usual(table: RawTable, column: Column, role: Role) -> bool:

@@ -85,7 +85,7 @@ def _summary(inventory: Inventory) -> Blocks:
 
 def _stands(inventory: Inventory) -> Blocks:
     stands = inventory.stands
-    marks = ["from_stratum_mean"] if stands["from_stratum_mean"].any() else []
+    marks = [name for name in stands.filter(["from_stratum_mean", "no_equation_percent"]) if stands[name].any()]
     columns = _filled(stands, [*LABELS, "area_ha", "plots", *marks, *AMOUNTS[:3], *FIGURES, *AMOUNTS[3:]])
     reading = "At the latest measurement. The CSV also has each error's parts, the products and your carried columns."
     yield Table(stands, "stands", "Each stand" if inventory.forest.has_stands else "Each stratum", reading, columns)

@@ -9,7 +9,7 @@ from forest_core.inventory.products.product import MAX_PRODUCTS, TYPED_FIELDS, P
 from pages.components.record import PageRecord
 from pages.components.widgets import text_box
 
-TITLES = dict(zip(TYPED_FIELDS, ["Product", "Small end (cm)", "Log length (m)", "Price", "Species"], strict=True))
+TITLES = dict(zip(TYPED_FIELDS, ["Product", "Small end (cm)", "Length (m)", "Price", "Species"], strict=True))
 HINTS = {
     "min_small_end_cm": "18, or 18-30",
     "length_m": "3.1, or 2.5-4",

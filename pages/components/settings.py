@@ -19,7 +19,7 @@ OwnResult = TypeVar("OwnResult", bound=Result)
 Choices = Mapping[str, Mapping[str, str]]
 """Setting -> value -> label, for settings whose values come from the file."""
 
-FIT_PLACES: tuple[Place, ...] = ("main", "more")
+IN_THE_FORM: tuple[Place, ...] = ("main", "more")
 MAY_LAPSE = ("model", "selection_trait")  # chosen in an earlier run, they need not be part of this one
 
 
@@ -42,14 +42,14 @@ def names_at(record: PageRecord, place: Place, offer: Offer) -> list[str]:
 
 
 def fit_settings(record: PageRecord, offer: Offer) -> Any:
-    names = [*names_at(record, "main", offer), *names_at(record, "more", offer)]
+    names = [*names_at(record, "main", offer), *names_at(record, "more", offer), *names_at(record, "models", offer)]
     return record.analysis.parse({name: record.setting(name) for name in names})[0]
 
 
 def settings_form(record: PageRecord, offer: Offer, in_use: Mapping[str, str], is_unfolded: bool) -> None:
     choices = {"models": record.analysis.models, **offer.choices}
     main, more = (
-        [name for name in names_at(record, place, offer) if name not in offer.drawn_elsewhere] for place in FIT_PLACES
+        [name for name in names_at(record, place, offer) if name not in offer.drawn_elsewhere] for place in IN_THE_FORM
     )
     setting_widgets(record, main, choices, in_use)
     if offer.own_form:

@@ -1,7 +1,7 @@
 """The top of every page: its title, the file, the panels for data and settings, and the run."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -26,6 +26,7 @@ from pages.components.text import plain, show_problem
 from pages.components.upload import TABLE_TYPES, show_file_name, uploader
 from pages.components.widgets import titles_of
 
+EVERYTHING = Offer()
 TO_APPLY = "The file to apply the saved model to, laid out as the example file is."
 ICONS = {DATA: ":material/table:", MODELS: ":material/function:", SETTINGS: ":material/tune:"}
 
@@ -35,7 +36,7 @@ class _Setup:
     """As far as the file and the settings can be used."""
 
     reading: Reading
-    offer: Offer = field(default_factory=Offer)
+    offer: Offer
     settings: RunSettings | None = None
     table: CheckedTable | None = None
     file_trouble: InputError | None = None
@@ -58,14 +59,15 @@ def open_analysis(analysis: Analysis, beside_title: Callable[[PageRecord], objec
 
 def fit_step(
     record: PageRecord,
-    offer_for: Callable[[CheckedTable], Offer] = lambda table: Offer(),
+    offer_for: Callable[[CheckedTable], Offer] | None = None,
     below_findings: Callable[[PageRecord, CheckedTable], None] | None = None,
     models_panel: Callable[[PageRecord], None] | None = None,
+    offer: Offer = EVERYTHING,  # for any file, and until `offer_for` has one
 ) -> Any:
     """The fitted result. The page ends here while there is something to ask, or no result for what was given."""
     bar, prompts, panels = st.container(), st.container(), st.container()
     with prompts, st.spinner("Reading the file…"):
-        setup = _check(record, offer_for)
+        setup = _check(record, offer, offer_for)
     _come_forward(record, setup.file_trouble or setup.settings_trouble)
     with bar:
         _file_bar(record, setup.table)
@@ -89,12 +91,12 @@ def fit_step(
     return run_step(record, setup.table, setup.settings)
 
 
-def _check(record: PageRecord, offer_for: Callable[[CheckedTable], Offer]) -> _Setup:
+def _check(record: PageRecord, offer: Offer, offer_for: Callable[[CheckedTable], Offer] | None) -> _Setup:
     reading = record.first.read()
-    setup = _Setup(reading, file_trouble=reading.trouble)
+    setup = _Setup(reading, offer, file_trouble=reading.trouble)
     if not (table := reading.table):
         return setup
-    setup.offer = offer_for(table)
+    setup.offer = offer_for(table) if offer_for else offer
     try:
         setup.settings = settings = fit_settings(record, setup.offer)
     except InputError as error:

@@ -19,7 +19,7 @@ Keep = Callable[[Any], None]
 
 METHODS = {"recommended": "Recommended", "published": "As published"}
 WIDGETS_PER_ROW = 3
-WAYS = {"main": "Settings › ", "more": "Settings › More settings › "}
+WAYS = {"main": "Settings › ", "more": "Settings › More settings › ", "models": "Models › "}
 
 
 def in_rows(

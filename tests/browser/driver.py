@@ -18,6 +18,7 @@ PATIENCE_MS = int(os.environ.get("PATIENCE_SECONDS", "90")) * 1000
 QUIET_FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 MEANINGS = {"dead": "Dead or missing", "removed": "Harvested or out of the sample", "sound": "Sound"}
 SECOND_STEPS = {"site": "Classify another file", "increment": "Grow another tree list"}
+VOLUME_FORMULA = "Formula of volume over bark (m³)"
 LAST_RUN = """() => Math.max(0, ...[...document.querySelectorAll("style")].map(
     style => Number(style.textContent.match(/^#run-(\\d+)/)?.[1] ?? 0)))"""
 IS_IDLE = f"""([afterRun, withQueue]) => {{
@@ -106,7 +107,7 @@ class User:
         return self
 
     def panel(self, name):
-        """Opens Data or Settings."""
+        """Opens Data, Models or Settings."""
         button = self.page.locator(".st-key-file_bar").get_by_role("button", name=re.compile(rf"\b{name}$"))
         if button.get_attribute("aria-pressed") != "true":
             with self.rerun():

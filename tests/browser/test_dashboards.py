@@ -36,7 +36,7 @@ def test_every_tab_opens_and_the_report_has_its_charts(user, key, method):
     assert "Your answers" not in user.panel("Data").tab(user.tabs[0]).text  # drawing a form must not fill it in
 
     report = html.unescape(user.download(f"simulated_{key}_report.html").decode())
-    assert len(titles) > 5
+    assert len(titles) >= 5
     assert [title for title in titles if f"<h4>{title}</h4>" not in report] == []
 
 

@@ -95,3 +95,17 @@ def test_a_list_of_stands_joins_and_the_plots_go_on_to_site_classification(user,
     user.click("Classify the sites").run()
     assert json.loads(user.download("run.json"))["analysis"] == "site"
     assert "Plots of the inventory" in user.text
+
+
+def test_a_prism_cruise_and_then_permanent_plots_with_no_model(user, shared):
+    folder = shared / "data/inventory"
+    user.open("inventory").upload(folder / "maine_cruise_trees.csv").unfold("Add a list of plots or stands")
+    user.upload(folder / "maine_cruise_points.csv", "A list of plots or stands").answer("Ht (ft)").confirm()
+    user.unfold("About this file").type("Prism factor (ft²/acre)", 20).panel("Settings").type("Smallest DBH (cm)", 11.6)
+    assert "88.722 ft²/acre, with a standard error of 1.987" in user.run().text
+
+    user.panel("Data").click("Remove list").upload(folder / "comp3_eucalyptus_long.csv")
+    user.answer("age (years)").answer("leave it unused").answer("area (m²)").panel("Settings").type(
+        "Smallest DBH (cm)", 0
+    )
+    assert "19.71 m²/ha" in user.run().text and "the first gave 5.45 m²/ha" in user.text

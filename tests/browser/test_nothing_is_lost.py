@@ -80,7 +80,7 @@ def test_a_price_outlasts_a_new_model_and_another_page(user, tmp_path):
     user.go_to("Taper explorer").more_settings().type("Random seed", 4).run().hand_over()
     assert user.field("Price, row 3").input_value() == "100"
     user.run().tab("Products")
-    pulp = table_of(user, "products.csv").iloc[2]
+    pulp = table_of(user, "product_totals.csv").iloc[2]
 
     assert pulp["value_per_ha"] / pulp["volume_m3_ha"] == pytest.approx(100)
 
@@ -90,16 +90,16 @@ def test_a_decimal_comma_is_read_and_an_empty_cell_is_named(user):
     assert settings_of(user)["products"][2]["price_per_m3"] == 28.5
 
     assert not user.panel("Settings").click("Add a product").problems
-    user.type("Log length (m), row 2", "")
-    assert "entry 2, “Log length (m)” cannot be empty" in user.problems
+    user.type("Length (m), row 2", "")
+    assert "entry 2, “Length (m)” cannot be empty" in user.problems
     assert user.field("Product, row 2").input_value() == "Small sawlog"
     assert "ZIP" not in user.text
-    products = settings_of(user.type("Log length (m), row 2", "3,7").run())["products"]
+    products = settings_of(user.type("Length (m), row 2", "3,7").run())["products"]
     assert [one["length_m"] for one in products] == [4.1, 3.7, 2.4]
 
 
 def test_a_real_forest_meets_the_simulated_model_only_when_asked_and_says_so(user, tmp_path):
-    trees = volume.analysis.ANALYSIS.application.file.simulate()
+    trees = CATALOG["volume"].load().application.file.simulate()
     user.open("volume_shootout").hand_over().upload(saved(trees, tmp_path / "mine.csv"))
     assert "fitted to simulated data" in user.questions
     assert "the forest holds" not in user.text

@@ -22,7 +22,7 @@ SIMULATE = {
     "site": lambda seed: simulate_stands(30, seed),
     "volume": lambda seed: simulate_felled_trees(60, seed),
     "taper": lambda seed: simulate_sections(12, seed),
-    "inventory": lambda seed: simulate_inventory(stands=3, plots_per_stand=2, seed=seed).drop(columns="plot_area_m2"),
+    "inventory": lambda seed: simulate_inventory(stands=3, plots_per_stand=2, seed=seed),
     "increment": lambda seed: simulate_remeasured_plots(8, seed).drop(columns="plot_area_m2"),
     "breeding": lambda seed: simulate_progeny_trial(15, 3, 3, seed).drop(columns="height_m"),
 }
@@ -114,7 +114,7 @@ class Walk:
             second = ["--apply", str(self.second)] if self.second else []
             out = self.folder / "out"
             assert main(["run", self.key, str(self.first), "--recipe", str(path), *second, "--out", str(out)]) == 0
-            self.by_command[key] = {file.name: file.read_bytes() for file in out.glob("*.csv")}
+            self.by_command[key] = {file.name: file.read_bytes() for file in out.iterdir() if file.name != "run.json"}
         return self.by_command[key]
 
 

@@ -1,4 +1,4 @@
-"""Runs that fail, wait or are left behind. The server's volume analysis is steered by files in a folder."""
+"""Runs that fail, wait or are left behind. The server's analyses are steered by files in a folder."""
 
 import sys
 import time
@@ -12,6 +12,7 @@ from tests.browser.driver import User, serve
 STEERED = """
 import os, pathlib, time
 from forest_core.cli import main
+from forest_core.site.analysis import ANALYSIS as SITE
 from forest_core.volume.analysis import ANALYSIS
 
 folder = pathlib.Path(os.environ["STEERING"])
@@ -30,7 +31,7 @@ def steered(name, work):
     return run
 
 object.__setattr__(ANALYSIS, "fit", steered("fit", ANALYSIS.fit))
-object.__setattr__(ANALYSIS.application, "run", steered("apply", ANALYSIS.application.run))
+object.__setattr__(SITE.application, "run", steered("apply", SITE.application.run))
 main()
 """
 
@@ -60,13 +61,14 @@ def test_a_fault_is_ours_and_can_be_run_again(visitor, window, tmp_path):
 
 
 def test_work_can_be_cancelled_and_stops_when_its_visitor_has_gone(visitor, tmp_path):
-    visitor.open("volume_shootout")
+    visitor.open("site_classification")
     (tmp_path / "apply.waits").touch()
     visitor.click("Try a simulated file", with_queue=False)
     assert "Held up" in visitor.text
     assert "stopped before it finished" in visitor.click("Cancel").text
     (tmp_path / "apply.waits").unlink()
-    assert "the forest holds" in visitor.click("Try again").text
+    assert "The new classes" in visitor.click("Try again").text
+    visitor.go_to("Volume shootout")
 
     simulate_felled_trees(60).to_csv(tmp_path / "mine.csv", index=False)
     (tmp_path / "fit.waits").touch()

@@ -9,7 +9,6 @@ from playwright.sync_api import expect
 
 from forest_core.cli import main
 from forest_core.volume.example import simulate_felled_trees
-from forest_core.volume.inventory import example_tree_list
 from tests.browser.driver import User
 
 TREES = simulate_felled_trees(90, seed=3).drop(columns=["project", "age_years"])
@@ -78,17 +77,11 @@ def test_bad_files_get_a_message_and_a_sheet_can_be_chosen(user, tmp_path):
 
 def test_the_page_and_the_command_share_recipes_and_files(user, tmp_path):
     file = saved(TREES.rename(columns={"height_m": "tall"}), tmp_path / "felled.csv")
-    trees = saved(example_tree_list(), tmp_path / "list.csv")
-    flags = (
-        "--column height=tall --set models=stoate,xgboost --set model=xgboost --set seed=9 --set confidence_percent=90"
-    )
-    assert (
-        main(["run", "volume", str(file), *flags.split(), "--apply", str(trees), "--out", str(tmp_path / "out")]) == 0
-    )
+    flags = "--column height=tall --set models=stoate,xgboost --set model=xgboost --set seed=9"
+    assert main(["run", "volume", str(file), *flags.split(), "--out", str(tmp_path / "out")]) == 0
 
     user.open("volume_shootout").upload(file).unfold("Use a recipe")
-    user.upload(tmp_path / "out/run.json", "The run.json of an earlier run")
-    user.run().upload(trees, "Put it to work on a tree list")
+    user.upload(tmp_path / "out/run.json", "The run.json of an earlier run").run()
     archive = zipfile.ZipFile(io.BytesIO(user.download("volume.zip")))
 
     by_page = {name: archive.read(name) for name in archive.namelist()}

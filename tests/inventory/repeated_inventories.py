@@ -45,5 +45,5 @@ def coverages(runs, model):
 
 
 if __name__ == "__main__":
-    for model in ("schumacher_hall", "spurr", "schumacher_hall_by_stratum", "network"):
+    for model in ("schumacher_hall", "schumacher_hall_by_stratum", "network"):
         print(model, *(f"{share:.1%}" for share in coverages(400, model)), flush=True)

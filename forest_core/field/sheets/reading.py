@@ -14,6 +14,7 @@ from forest_core.findings import Choice, refusal
 from forest_core.tables.answers import Answers
 from forest_core.tables.checked import SIMULATED, CheckedTable
 from forest_core.tables.guessing import has_a_form, standard_of
+from forest_core.tables.headers import IMPERIAL_UNITS
 from forest_core.tables.matching import find_header, rank
 from forest_core.tables.raw import RawTable
 from forest_core.tables.roles import ROLES, Role
@@ -112,14 +113,15 @@ def _ask_for_units(table: CheckedTable, raw: RawTable) -> CheckedTable:
         values = raw.numbers(header).values
         written = written_unit(table.schema.field(name), header, raw)
         choices = unit_choices(name, mapped, open_columns)
+        is_imperial = any(one.unit in IMPERIAL_UNITS for columns in table.columns.values() for one in columns)
         table = table.ask(
             Text.foreign_unit if written else Text.which_unit,
             name,
             choices.values(),
-            suggested=choices[str(likeliest_unit(raw, header, role))],
+            suggested=choices[str(likeliest_unit(raw, header, role, is_imperial))],
             column=table.describe(name),
             unit=written,
-            typical=pd.Series(values[np.isfinite(values)]).median(),
+            typical=pd.Series(values[np.isfinite(values) & (values > 0)]).median(),
         )
     return table
 
