@@ -15,8 +15,8 @@ class Text(Wording):
     )
     ambiguous_logarithm = "In “{formula}”, log can mean two things. Write ln or log10."
     unknown_name = (
-        "In “{formula}”, “{name}” is not known. Use D, H, Hd, rho, age_years or age_months, or in a table give it a "
-        "column of coefficients such as b0."
+        "In “{formula}”, “{name}” is not known. Use D, H, Hd, rho, age_years or age_months, or in a table give its "
+        "number in a column such as b0."
     )
     no_real_tree = (
         "For a tree of {dbh_cm:.3g} cm and {height_m:.3g} m the equation gives {value:.3g} {unit}, which no real tree "

@@ -8,15 +8,8 @@ import pandas as pd
 from forest_core.tables.names import readable
 
 KEY_COLUMNS = ("model", "other_model", "method", "parameter", "scheme", "trait", "quantity")
-MIXED_COLUMNS = (
-    "estimate",
-    "std_error",
-    "bias_correction",
-    "measured",
-    "predicted",
-    "reml",
-    "anova",
-)  # a new quantity in each row
+# A new quantity in each row
+MIXED_COLUMNS = ("estimate", "std_error", "bias_correction", "measured", "predicted", "reml", "anova")
 
 
 def for_reading(table: pd.DataFrame, labels: Mapping[str, str]) -> tuple[pd.DataFrame, dict[str, str]]:
@@ -27,7 +20,7 @@ def for_reading(table: pd.DataFrame, labels: Mapping[str, str]) -> tuple[pd.Data
     headers = pd.Series([readable(str(name)) for name in table.columns], dtype=str)
     shown = shown.set_axis(headers.str.cat([" " * n for n in headers.groupby(headers).cumcount()]), axis=1)
     return shown, {
-        header: number_format(values, str(name))
+        header: number_format(values, "" if name == "std_error" and "plots" in table else str(name))
         for name, (header, values) in zip(table.columns, shown.items(), strict=True)
         if values.dtype.kind == "f"
     }

@@ -5,6 +5,7 @@ import json
 
 import pandas as pd
 import pytest
+from playwright.sync_api import expect
 
 from forest_core import breeding, increment, taper, volume
 from forest_core.analysis.catalog import CATALOG
@@ -78,7 +79,7 @@ def test_a_price_outlasts_a_new_model_and_another_page(user, tmp_path):
     )
     user.panel("Settings").type("Price, row 3", 100).run()
     user.go_to("Taper explorer").more_settings().type("Random seed", 4).run().hand_over()
-    assert user.field("Price, row 3").input_value() == "100"
+    expect(user.field("Price, row 3")).to_have_value("100")
     user.run().tab("Products")
     pulp = table_of(user, "product_totals.csv").iloc[2]
 
@@ -100,14 +101,14 @@ def test_a_decimal_comma_is_read_and_an_empty_cell_is_named(user):
 
 def test_a_real_forest_meets_the_simulated_model_only_when_asked_and_says_so(user, tmp_path):
     trees = CATALOG["volume"].load().application.file.simulate()
-    user.open("volume_shootout").hand_over().upload(saved(trees, tmp_path / "mine.csv"))
+    user.open("inventory").upload(saved(trees, tmp_path / "mine.csv")).go_to("Volume shootout").hand_over()
     assert "fitted to simulated data" in user.questions
     assert "the forest holds" not in user.text
 
     warning = "these figures do not describe your forest"
     assert warning in user.click("Go on anyway").run().text
     assert warning in user.download("simulated_inventory_report.html").decode()
-    assert set(table_of(user, "stands.csv")["simulated"]) == {"yes"}
+    assert set(table_of(user.tab("Stands"), "stands.csv")["simulated"]) == {"yes"}
 
 
 def test_lower_is_better_holds_for_its_own_trait(user, tmp_path):

@@ -103,7 +103,8 @@ class Walk:
         expected = self.command(recipe)
         assert {name: archive.read(name) for name in archive.namelist() if name != "run.json"} == expected
 
-        button = self.dice.choice(self.user.page.locator("[class*=st-key-download-][class*=-csv] button:visible").all())
+        csvs = self.user.page.locator("[class*=st-key-download-][class*=-csv], .st-key-download-main")
+        button = self.dice.choice(csvs.locator("button:visible").all())
         name, content = self.user.save(button)
         assert content == expected.get(name, content), name
 
