@@ -6,7 +6,6 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from forest_core.allometry.equation_table import folded
 from forest_core.allometry.stems import Stems
 from forest_core.allometry.tree_models import UNDER, StemModel
 from forest_core.field.keys import distinct_rows
@@ -14,6 +13,7 @@ from forest_core.findings import refusal
 from forest_core.inventory.products.cutting import Saw
 from forest_core.inventory.settings import InventorySettings
 from forest_core.inventory.wording import Text
+from forest_core.tables.headers import folded
 from forest_core.threads import Progress, in_parallel
 
 STEMS_AT_ONCE = 5000
