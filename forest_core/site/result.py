@@ -172,6 +172,8 @@ class SiteResult(Result):
             f"By {curve}, {classes.best_class_words(self.classes, self.level)} are in the best class, with a site "
             f"index of {self.edges[-2]:.1f} m or more at {self.settings.index_age:g} months."
         )
+        if "current" in self.attached and self.comparison:
+            best = f"{self.comparison.verdict} {best}"
         if not self.mapped:
             return best
         moved = self.reclassified

@@ -149,6 +149,7 @@ def test_site_and_increment_take_a_rival_too():
     curve = fit("site").curve
     classed = site.analyze(simulate_stands(40, seed=2), current=fit("site"), maps=1, epochs=20)
     assert classed.model == "current"
+    assert classed.answer.startswith(("Keep it", "Refit"))
     assert list(classed.curve.fit.estimates) == list(curve.fit.estimates)
 
     plots = simulate_remeasured_plots(8)
