@@ -33,7 +33,7 @@ def download_step(record: PageRecord, result: Result) -> None:
     if _must_wait(record, result):
         return
     key, semicolons, main = record.key, wants_semicolons(), result.main_table
-    stem = f"simulated_{key}" if result.data.is_simulated else key
+    stem = f"simulated_{key}" if result.simulation_warning else key
     has_a_model = result.ANALYSIS_KEY and record.analysis.model_kind
     names = [file.upload.name for file in (record.first, record.second) if file and file.upload]
     with st.container(horizontal=True, key="downloads"):
